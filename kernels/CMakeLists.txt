@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(kernelscope_kernels STATIC ${sources})
+target_include_directories(kernelscope_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(kernelscope_kernels PUBLIC cxx_std_20)
+target_link_libraries(kernelscope_kernels PRIVATE fmt::fmt Threads::Threads)

@@ -1,0 +1,32 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test)
+
+# Tests spend their time in the libraries, so they are compiled for a quick build.
+add_library(kernelscope_test_options INTERFACE)
+target_compile_options(kernelscope_test_options INTERFACE -O0)
+target_link_libraries(kernelscope_test_options INTERFACE Qt6::Test fmt::fmt)
+
+# One program for a folder of tests, and one CTest entry for each *_test.cpp file in it.
+function(add_test_program name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${name} ${sources})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_precompile_headers(${name} PRIVATE ${KERNELSCOPE_COMMON_HEADERS} <QTest>)
+    target_link_libraries(${name} PRIVATE kernelscope_test_options ${ARGN})
+    list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+    foreach(source IN LISTS sources)
+        get_filename_component(suite ${source} NAME_WE)
+        add_test(NAME ${folder}/${suite} COMMAND ${name} ${suite})
+        set_tests_properties(${folder}/${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
+    endforeach()
+endfunction()
+
+add_library(kernelscope_test_suites OBJECT support/suites.cpp support/test_files.cpp)
+target_include_directories(kernelscope_test_suites PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(kernelscope_test_suites PRIVATE kernelscope_test_options)
+set_source_files_properties(support/test_files.cpp PROPERTIES
+    COMPILE_DEFINITIONS "KERNELSCOPE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+add_library(kernelscope_test_main OBJECT support/main.cpp)
+target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options kernelscope_test_suites)
+
+add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
