@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/base/progress.h"
+#include "engine/graph/document.h"
+#include "engine/graph/order.h"
+#include "engine/selection/policy.h"
+#include "engine/selection/selection.h"
+
+namespace kernelscope {
+
+class TraceCache;
+
+struct Summary {
+    std::array<std::size_t, 5> byStatus{};
+    std::size_t fellBack = 0, assumed = 0, recorded = 0, differsFromRecord = 0;
+    std::size_t casts = 0, transData = 0, copies = 0;
+    std::int64_t convertedBytes = 0;  ///< an estimate, of the conversions whose size is known
+    std::size_t unsizedConversions = 0;
+
+    std::size_t count(Status status) const { return byStatus[static_cast<std::size_t>(status)]; }
+    std::size_t conversions() const { return casts + transData + copies; }
+    /// Some node is unmatched or unmapped.
+    bool fails() const { return count(Status::Unmatched) + count(Status::Unmapped) > 0; }
+    friend bool operator==(const Summary&, const Summary&) = default;
+};
+
+/// A document under one policy and registry. It never changes once published.
+/// The `Selection`'s graph is the document's with types inferred and ops mapped; a node keeps its id.
+struct Analysis : Selection {
+    std::shared_ptr<const Document> document;
+    const Policy* policy = nullptr;
+    std::shared_ptr<const Registry> registry;
+    Json options;  ///< the target's, with defaults filled in
+    Readers readers;
+    Summary summary;
+    std::vector<Diagnostic> warnings;  ///< the reader's, then the analysis's own
+    std::shared_ptr<const TraceCache> traces;
+
+    /// What a log recorded where it says so, else the verdict's. Counts, colours and exit codes use this.
+    Status statusOf(NodeId op) const;
+    /// Whether the verdict is what was recorded; nothing where no record can be compared with it.
+    std::optional<bool> agreesWithRecord(NodeId op) const;
+    /// `ascend (MindSpore at commit ...), registry ascend-0.7 (MindSpore 0.7.0)`.
+    std::string provenance() const;
+};
+
+std::shared_ptr<const Analysis> analyseWith(std::shared_ptr<const Document> document, const Policy& policy,
+                                            std::shared_ptr<const Registry> registry, Progress& progress,
+                                            const Analysis* previous = nullptr);
+
+}  // namespace kernelscope

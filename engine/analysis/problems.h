@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/analysis/analysis.h"
+
+namespace kernelscope {
+
+/// Worst first.
+enum class ProblemKind : std::uint8_t {
+    NoKernel,
+    Unmapped,
+    DiffersFromRecord,
+    Warning,
+    FellBack,
+    LostPrecision,
+    Raised,
+    Conversions,
+};
+std::string_view nameOf(ProblemKind kind);
+
+/// Nodes that have the same trouble for the same cause.
+struct Problem {
+    ProblemKind kind = ProblemKind::NoKernel;
+    std::string title;                   ///< `Conv2D reduced to float16`
+    std::string cause;                   ///< one sentence
+    std::vector<NodeId> nodes;           ///< costliest first; for conversions, their readers
+    std::int64_t bytes = 0;              ///< an estimate: the conversions' traffic, else the nodes' outputs
+    std::optional<double> microseconds;  ///< from the document's profile
+    bool harmless = false;               ///< the profile shows that it takes under 2% of the time
+};
+
+/// By kind, then by measured time or estimated bytes.
+std::vector<Problem> findProblems(const Analysis& analysis);
+
+}  // namespace kernelscope

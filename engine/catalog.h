@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/analysis/analysis.h"
+#include "engine/readers/reader.h"
+#include "engine/reports/report.h"
+
+namespace kernelscope {
+
+struct RegistryFormat {
+    bool (*recognises)(std::string_view head);
+    Registry (*read)(const Input& input);
+};
+
+std::span<const Policy* const> allPolicies();
+std::span<const Reader> allReaders();
+std::span<const RegistryFormat> allRegistryFormats();
+std::span<const ReportFormat> allReportFormats();
+
+/// These ignore letter case, and throw `Error` with the choices.
+const Policy& findPolicy(std::string_view name);
+const ReportFormat& findReportFormat(std::string_view name);
+
+/// The names of the built-in registries that the policy can read, its own first.
+std::vector<std::string> builtInRegistries(const Policy& policy);
+/// A built-in registry, or a file relative to `folder`. Each is read once, until its file changes. Throws `Error`.
+std::shared_ptr<const Registry> loadRegistry(std::string_view nameOrPath, const std::filesystem::path& folder = {});
+
+/// Tells the format by content. Throws `Error`.
+Document readDocument(const Input& input, Progress& progress);
+/// The document as a graph file. What did not change since it was read from one keeps its spelling.
+std::string graphFileText(const Document& document);
+/// Whether `path` may be saved over: true only for a graph file.
+bool isGraphFile(const Document& document);
+/// An empty graph under the first policy.
+Document newDocument();
+
+/// Selects under the document's own target. Traces of `previous` are reused where they still hold. Throws `Error`.
+std::shared_ptr<const Analysis> analyse(std::shared_ptr<const Document> document, Progress& progress,
+                                        const Analysis* previous = nullptr);
+
+/// A bundled graph, titled by the question that it answers.
+struct Sample {
+    std::string name, title;
+    Input input;
+};
+/// From `resources/samples/index.json`.
+std::vector<Sample> allSamples();
+
+}  // namespace kernelscope

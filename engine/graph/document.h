@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/base/diagnostic.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/kernel.h"
+
+namespace kernelscope {
+
+struct Target {
+    std::string policy;
+    std::string registry;  ///< a built-in registry's name or a path; empty for the policy's own
+    /// The other keys: the policy's options, `opsets`, `dims` and `disabled_backends`.
+    Json options;
+    friend bool operator==(const Target&, const Target&) = default;
+};
+
+/// What a profile measured, by node name.
+struct Profile {
+    std::string origin;
+    std::map<std::string, double, std::less<>> microseconds;
+    double total = 0;  ///< of every row, whether or not it names a node
+};
+
+struct SavedText;
+
+/// All that was opened. It is a value: an edit makes a new one, which shares what did not change.
+struct Document {
+    std::string name;
+    Graph graph;
+    Target target;
+    KernelTable kernels;
+    /// Whose op names the graph uses (`onnx`, `mindspore`, `paddle`); empty if they are the policy's own.
+    std::string dialect;
+    /// What holds for every verdict on this input, such as a release that our rules do not describe.
+    std::vector<std::string> notices;
+
+    // The rest is not saved.
+    std::filesystem::path path;  ///< empty for pasted text, samples and new graphs
+    std::string format;          ///< the reader's name
+    std::vector<Diagnostic> warnings;
+    std::vector<std::filesystem::path> alternatives;  ///< the other passes of a dump folder
+    std::shared_ptr<const Profile> profile;
+    /// The graph file as it was read, so that saving keeps its layout, comments and unknown keys.
+    std::shared_ptr<const SavedText> savedText;
+};
+
+}  // namespace kernelscope

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/json.h"
+#include "engine/graph/port.h"
+
+namespace kernelscope {
+
+class Graph;
+
+/// Names a source or an op. It survives edits, and indexes tables of `Graph::idLimit()` entries.
+enum class NodeId : std::uint32_t { None = UINT32_MAX };
+constexpr std::size_t indexOf(NodeId id) { return static_cast<std::size_t>(id); }
+
+/// One output of a node. The default is an absent optional input.
+struct Value {
+    NodeId node = NodeId::None;
+    std::uint32_t output = 0;
+    bool present() const { return node != NodeId::None; }
+    friend bool operator==(const Value&, const Value&) = default;
+};
+
+/// Where a value is read: input `index` of `node`, or the graph's output `index` if `node` is None.
+struct Use {
+    NodeId node = NodeId::None;
+    std::uint32_t index = 0;
+    friend bool operator==(const Use&, const Use&) = default;
+};
+
+/// All but `Op` are sources, which have no inputs and one output.
+enum class NodeKind : std::uint8_t { Op, Input, Weight, Constant, Scalar };
+std::string_view nameOf(NodeKind kind);
+std::optional<NodeKind> parseSourceKind(std::string_view text);
+
+enum class Status : std::uint8_t { Exact, Raised, Reduced, Unmatched, Unmapped };
+std::string_view nameOf(Status status);
+std::optional<Status> parseStatus(std::string_view text);
+
+/// A source's elements, packed and little-endian: in memory if small, else left in their file until something runs.
+struct TensorData {
+    std::string bytes;
+    std::filesystem::path file;
+    std::uint64_t offset = 0, size = 0;  ///< in `file`
+};
+
+/// What a dump or a log says that the framework did. It is compared with our verdict and never fed to it.
+struct Recorded {
+    std::vector<Port> inputs, outputs;  ///< empty where it gave none
+    std::optional<Status> status;
+    Symbol backend, priorityFormat;
+    std::string message;  ///< the log's own words
+    std::string origin;   ///< the file that it came from
+    friend bool operator==(const Recorded&, const Recorded&) = default;
+};
+
+struct Node {
+    NodeKind kind = NodeKind::Op;
+    std::string name;  ///< unique in its graph; `/` separates scopes
+    Symbol op, domain;
+    std::vector<Value> inputs;
+    std::vector<TensorType> outputs;
+    Json attributes;  ///< an object, or null
+
+    /// False: the file left the outputs to inference, which fills them in the analysed graph.
+    bool outputsDeclared = true;
+    std::vector<std::uint32_t> absentOutputs;  ///< optional outputs that the model does not ask for
+    std::vector<Symbol> slots;                 ///< the framework's name for each input, if given
+    std::optional<Port> device;                ///< how a source already lies
+    std::shared_ptr<const TensorData> data;    ///< a source's elements
+    std::optional<std::size_t> pin;            ///< the candidate that the user forces
+    std::shared_ptr<const Graph> body;         ///< of a fused kernel or a function; its `Input` sources are the params
+    std::uint32_t subgraph = 0;                ///< 0 in the main graph, else 1 + its index in `Graph::subgraphs`
+    std::shared_ptr<const Recorded> recorded;
+    std::string sourceLine;  ///< where the user's code made it
+
+    // Set in the analysed graph, where the ops are another framework's than the policy's.
+    Symbol originalOp;
+    bool unmapped = false;
+
+    bool isSource() const { return kind != NodeKind::Op; }
+};
+
+/// A branch or a loop body. Its nodes lie in the one `Graph`, and may read the values of outer graphs.
+struct Subgraph {
+    std::string name;
+    NodeId owner = NodeId::None;  ///< the If or Loop, where there is one
+    std::vector<Value> outputs;
+    friend bool operator==(const Subgraph&, const Subgraph&) = default;
+};
+
+/// Copies share their nodes, which never change: an edit replaces one.
+class Graph {
+public:
+    NodeId add(Node node);
+    /// Puts an op into the file order just before `next`.
+    NodeId insertBefore(NodeId next, Node node);
+    /// The node must stay a source, or stay an op.
+    void replace(NodeId id, Node node);
+    /// The caller has rewired the readers.
+    void remove(std::span<const NodeId> ids);
+
+    bool contains(NodeId id) const { return indexOf(id) < m_nodes.size() && m_nodes[indexOf(id)]; }
+    const Node& operator[](NodeId id) const { return *m_nodes[indexOf(id)]; }
+    /// For a value that is absent or not inferred yet: unknown dtype, no rank.
+    const TensorType& typeOf(Value value) const;
+    std::size_t idLimit() const { return m_nodes.size(); }
+
+    /// In file order.
+    const std::vector<NodeId>& sources() const { return m_sources; }
+    const std::vector<NodeId>& ops() const { return m_ops; }
+
+    /// A linear search; None if there is no such name.
+    NodeId find(std::string_view name) const;
+    /// `name`, `name:k`, or empty for an absent value.
+    std::string referenceTo(Value value) const;
+
+    std::vector<Value> outputs;
+    std::vector<Subgraph> subgraphs;
+
+private:
+    std::vector<std::shared_ptr<const Node>> m_nodes;
+    std::vector<NodeId> m_sources, m_ops;
+};
+
+}  // namespace kernelscope
