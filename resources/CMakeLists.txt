@@ -1,6 +1,6 @@
 # Builds the data files into the programs, so that they run from anywhere. The assembler reads them with .incbin.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     registries/*.json samples/* mappings/* icons/* report/*)
+     registries/*.json samples/* mappings/* ops/*.json icons/* report/*)
 
 set(index 0)
 foreach(file IN LISTS files)

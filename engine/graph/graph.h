@@ -83,6 +83,8 @@ struct Node {
     // Set in the analysed graph, where the ops are another framework's than the policy's.
     Symbol originalOp;
     bool unmapped = false;
+    bool folded = false;  ///< shape arithmetic that the policy's framework does while compiling, without a kernel
+    Symbol mappingNote;   ///< how the mapped op falls short of the original, or why there is none
 
     bool isSource() const { return kind != NodeKind::Op; }
 };
