@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test Widgets Svg)
 
 # Tests spend their time in the libraries, so they are compiled for a quick build.
 add_library(kernelscope_test_options INTERFACE)
@@ -30,3 +30,6 @@ add_library(kernelscope_test_main OBJECT support/main.cpp)
 target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options kernelscope_test_suites)
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
+
+add_test_program(gui_tests gui kernelscope_test_suites kernelscope_gui)
+add_dependencies(gui_tests kernelscope)

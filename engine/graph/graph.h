@@ -11,6 +11,10 @@
 #include "engine/base/json.h"
 #include "engine/graph/port.h"
 
+// Qt defines `slots` as a macro.
+#pragma push_macro("slots")
+#undef slots
+
 namespace kernelscope {
 
 class Graph;
@@ -132,3 +136,5 @@ private:
 };
 
 }  // namespace kernelscope
+
+#pragma pop_macro("slots")

@@ -8,6 +8,10 @@
 #include "engine/graph/graph.h"
 #include "engine/selection/trace.h"
 
+// Qt defines `slots` as a macro.
+#pragma push_macro("slots")
+#undef slots
+
 namespace kernelscope {
 
 /// A `Helper` (a Reshape or Transpose beside a TransData) is shown but not counted.
@@ -78,3 +82,5 @@ struct Selection {
 };
 
 }  // namespace kernelscope
+
+#pragma pop_macro("slots")

@@ -11,6 +11,10 @@
 #include "engine/graph/graph.h"
 #include "engine/graph/kernel.h"
 
+// Qt defines `slots` as a macro.
+#pragma push_macro("slots")
+#undef slots
+
 namespace kernelscope {
 
 /// Something that a framework does. `id` appears in reports: never rename one. `sentence` starts in lower case, has no
@@ -138,3 +142,5 @@ struct Trace {
 };
 
 }  // namespace kernelscope
+
+#pragma pop_macro("slots")

@@ -1,0 +1,22 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+list(FILTER sources EXCLUDE REGEX "/gui/main\\.cpp$")
+add_library(kernelscope_gui STATIC ${sources})
+set_target_properties(kernelscope_gui PROPERTIES AUTOMOC ON)
+target_link_libraries(kernelscope_gui PUBLIC kernelscope_engine Qt6::Widgets Qt6::Svg)
+target_precompile_headers(kernelscope_gui PRIVATE ${KERNELSCOPE_COMMON_HEADERS}
+    <QAbstractTableModel> <QAction> <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QHeaderView> <QKeyEvent>
+    <QLabel> <QLineEdit> <QMenu> <QPainter> <QPainterPath> <QPointer> <QPushButton> <QSettings> <QStyledItemDelegate>
+    <QTableView> <QTimer> <QToolButton> <QTreeView>)
+
+# Panels spend their time inside Qt and the engine, so only the code that paints every frame is fully optimised.
+set(panel_sources ${sources})
+list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas|run)/")
+set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
+add_executable(kernelscope main.cpp)
+target_link_libraries(kernelscope PRIVATE kernelscope_gui)
+if(TARGET kernelscope-cli)
+    add_dependencies(kernelscope kernelscope-cli) # The window lays graphs out through it.
+endif()
