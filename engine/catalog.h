@@ -34,6 +34,15 @@ std::shared_ptr<const Registry> loadRegistry(std::string_view nameOrPath, const 
 
 /// Tells the format by content. Throws `Error`.
 Document readDocument(const Input& input, Progress& progress);
+/// A model with what a log says of its nodes.
+struct LoggedDocument {
+    Document document;          ///< a message that fits no node is among its warnings
+    std::vector<NodeId> nodes;  ///< those that the log speaks of, failures first
+};
+/// Throws `Error` if the log holds no message about kernel selection.
+LoggedDocument attachLog(const Document& model, const Input& log, Progress& progress);
+/// The model with the times of an ONNX Runtime or MindSpore profile. Throws `Error`.
+Document attachProfile(const Document& model, const Input& profile, Progress& progress);
 /// The document as a graph file. What did not change since it was read from one keeps its spelling.
 std::string graphFileText(const Document& document);
 /// Whether `path` may be saved over: true only for a graph file.
