@@ -1,0 +1,248 @@
+#!/usr/bin/env python3
+"""Writes the kernels and op schemas of the installed ONNX Runtime as a Kernelscope registry.
+
+    pip install onnx
+    python onnxruntime_registry.py -o mine.json
+    kernelscope-cli select model.onnx --registry mine.json
+
+With onnxruntime-gpu the file holds the CUDA kernels too. Without NVIDIA's libraries, see cuda_stand_ins.py.
+ONNX Runtime does not show its function bodies, so they come from the onnx package: install the release whose newest
+opset is ONNX Runtime's. The script warns if it is another.
+"""
+
+import argparse
+import ctypes
+import importlib.metadata
+import itertools
+import json
+import platform
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import onnx
+import onnxruntime
+from onnxruntime.capi import _pybind_state as runtime
+
+Row = dict[str, Any]
+
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+OPEN_RANGE = 2**31 - 1
+RENAMED_DTYPES = {"float": "float32", "double": "float64"}
+# Only the layout optimiser makes nodes of this domain, and never for a model that can be saved.
+INTERNAL_DOMAIN = "com.ms.internal.nhwc"
+# Ops whose body is built for each node, but whose wiring depends on these attribute values alone.
+BODY_VARIANTS: dict[str, list[Row]] = {"Softmax": [{}], "LogSoftmax": [{}], "Gelu": [{"approximate": "tanh"}, {}]}
+CONSTANT_DTYPES = {"value_float": "float32", "value_floats": "float32", "value_int": "int64", "value_ints": "int64"}
+
+
+def dtype_name(type_string: str) -> str:
+    if not type_string.startswith("tensor("):
+        return type_string
+    name = type_string.removeprefix("tensor(").removesuffix(")")
+    return RENAMED_DTYPES.get(name, name)
+
+
+def element_name(element_type: int) -> str:
+    return dtype_name(f"tensor({onnx.TensorProto.DataType.Name(element_type).lower()})")
+
+
+class HostPorts:
+    """Asks the C API which ports a kernel keeps in host memory; the Python binding does not say."""
+
+    # Positions in the tables of onnxruntime_c_api.h and onnxruntime_ep_c_api.h, which releases only append to.
+    API_VERSION = 24
+    GET_EP_API = 317
+    GET_OPERATOR_TYPE = 34
+    GET_MEMORY_TYPE = {"inputs": 38, "outputs": 39}
+    DEVICE_MEMORY = 0
+
+    def __init__(self, library: Path) -> None:
+        base = ctypes.CDLL(str(library)).OrtGetApiBase
+        base.restype = ctypes.c_void_p
+        api = self.function(base(), 0, ctypes.c_void_p, ctypes.c_uint32)(self.API_VERSION)
+        self.table: int = self.function(api, self.GET_EP_API, ctypes.c_void_p)()
+
+    @classmethod
+    def find(cls) -> "HostPorts | None":
+        library = next(Path(runtime.__file__).parent.glob("libonnxruntime.so.*"), None)
+        recent = int(onnxruntime.__version__.split(".")[1]) >= cls.API_VERSION
+        return cls(library) if library and recent else None
+
+    @staticmethod
+    def function(table: int, index: int, result: Any, *arguments: Any) -> Any:
+        address = ctypes.cast(table, ctypes.POINTER(ctypes.c_void_p))[index]
+        return ctypes.CFUNCTYPE(result, *arguments)(address)
+
+    def of(self, kernel: Any, side: str, count: int) -> list[int]:
+        # pybind11 keeps the address of the C++ object straight after the Python object's header.
+        handle = ctypes.c_void_p.from_address(id(kernel) + object.__basicsize__)
+        name = self.function(self.table, self.GET_OPERATOR_TYPE, ctypes.c_char_p, ctypes.c_void_p)(handle)
+        if name.decode() != kernel.op_name:
+            sys.exit("this build lays its kernels out in an unknown way; run again with --no-host-ports")
+        arguments = (ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(ctypes.c_int))
+        memory_type = self.function(self.table, self.GET_MEMORY_TYPE[side], ctypes.c_void_p, *arguments)
+        ports = []
+        for index in range(count):
+            memory = ctypes.c_int(self.DEVICE_MEMORY)
+            memory_type(handle, index, ctypes.byref(memory))
+            if memory.value != self.DEVICE_MEMORY:
+                ports.append(index)
+        return ports
+
+
+def kernel_rows(provider: str, schemas: list[Row], host_ports: HostPorts | None) -> Iterator[Row]:
+    for kernel in runtime.get_all_opkernel_def():
+        if kernel.provider != provider or kernel.domain == INTERNAL_DOMAIN:
+            continue
+        first, last = kernel.version_range
+        row: Row = {
+            "op": kernel.op_name,
+            "domain": kernel.domain,
+            "versions": [first, None if last == OPEN_RANGE else last],
+            "types": {name: [dtype_name(t) for t in types] for name, types in sorted(kernel.type_constraints.items())},
+        }
+        if provider != CPU:
+            row["provider"] = provider
+        if provider != CPU and host_ports:
+            own = [schema for schema in schemas if (schema["op"], schema["domain"]) == (row["op"], row["domain"])]
+            for side in ("inputs", "outputs"):
+                count = max((len(schema[side]) for schema in own), default=0)
+                row[f"host_{side}"] = host_ports.of(kernel, side, count)
+        yield row
+
+
+def body_node(node: onnx.NodeProto) -> Row | None:
+    """None for a node whose output dtypes the wiring alone does not give."""
+    row: Row = {"op": node.op_type, "inputs": list(node.input), "outputs": list(node.output)}
+    for attribute in node.attribute:
+        if attribute.type == onnx.AttributeProto.GRAPH or attribute.name == "dtype":
+            return None
+        if node.op_type == "Constant" and attribute.name in CONSTANT_DTYPES:
+            row["dtype"] = CONSTANT_DTYPES[attribute.name]
+        elif attribute.name in ("value", "to"):
+            if attribute.ref_attr_name:
+                return None
+            row["dtype"] = element_name(attribute.i if attribute.name == "to" else attribute.t.data_type)
+    return None if node.op_type == "ConstantOfShape" and "dtype" not in row else row
+
+
+def body_nodes(function: onnx.FunctionProto) -> list[Row] | None:
+    nodes = [body_node(node) for node in function.node]
+    return None if None in nodes else [node for node in nodes if node]
+
+
+def version_at(op: str, opset: int) -> int | None:
+    return onnx.defs.get_schema(op, opset).since_version if onnx.defs.has(op, opset) else None
+
+
+def bodies_at(schema: onnx.defs.OpSchema, opset: int) -> list[Row]:
+    """What a node of this schema expands to in a model of that opset."""
+    if schema.has_context_dependent_function:
+        written_for = max((v for v in schema.context_dependent_function_opset_versions if v <= opset), default=None)
+        if written_for is None:
+            return []
+        rows = []
+        for when in BODY_VARIANTS.get(schema.name, []):
+            call = onnx.helper.make_node(schema.name, ["x"], ["y"], **when).SerializeToString()
+            types = [onnx.helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, None).SerializeToString()]
+            body = schema.get_context_dependent_function_with_opset_version(written_for, call, types)
+            rows.append(({"when": when} if when else {}) | {"nodes": body_nodes(onnx.FunctionProto.FromString(body))})
+        return rows or [{"nodes": None}]
+    written_for = max((v for v in schema.function_opset_versions if v <= opset), default=None)
+    if written_for is None:
+        return []
+    function = onnx.FunctionProto.FromString(schema.get_function_with_opset_version(written_for))
+    # A body lapses once an op in it has another version than the one it was written for.
+    if any(version_at(node.op_type, opset) != version_at(node.op_type, written_for) for node in function.node):
+        return []
+    return [{"nodes": body_nodes(function)}]
+
+
+def body_rows(op: str, since: int, last_opset: int) -> Iterator[Row]:
+    if version_at(op, since) != since:
+        return
+    schema = onnx.defs.get_schema(op, since)
+    opsets = [opset for opset in range(since, last_opset + 1) if version_at(op, opset) == since]
+    for bodies, group in itertools.groupby(opsets, key=lambda opset: bodies_at(schema, opset)):
+        span = list(group)
+        yield from ({"opsets": [span[0], span[-1]]} | body for body in bodies)
+
+
+def parameter_rows(parameters: list[Any]) -> list[list[str]]:
+    return [[p.name, dtype_name(p.typeStr), p.option.name.lower()] for p in parameters]
+
+
+def schema_rows(schemas: list[Any], last_opset: int) -> Iterator[Row]:
+    for schema in sorted(schemas, key=lambda schema: (schema.domain, schema.name, schema.since_version)):
+        row: Row = {
+            "op": schema.name,
+            "domain": schema.domain,
+            "since": schema.since_version,
+            "inputs": parameter_rows(schema.inputs),
+            "outputs": parameter_rows(schema.outputs),
+            "types": {c.type_param_str: [dtype_name(t) for t in c.allowed_type_strs] for c in schema.type_constraints},
+        }
+        if schema.deprecated:
+            row["deprecated"] = True
+        if schema.domain == "" and (bodies := list(body_rows(schema.name, schema.since_version, last_opset))):
+            row["bodies"] = bodies
+        yield row
+
+
+def make_registry(with_host_ports: bool) -> Row:
+    installed = [schema for schema in runtime.get_all_operator_schema() if schema.domain != INTERNAL_DOMAIN]
+    last_opset: dict[str, int] = {}
+    for schema in installed:
+        last_opset[schema.domain] = max(last_opset.get(schema.domain, 0), schema.since_version)
+    if onnx.defs.onnx_opset_version() != last_opset[""]:
+        print(
+            f"warning: onnx {onnx.__version__} ends at opset {onnx.defs.onnx_opset_version()} and this ONNX Runtime at "
+            f"{last_opset['']}, so some function bodies may differ",
+            file=sys.stderr,
+        )
+    schemas = list(schema_rows(installed, last_opset[""]))
+    kernels = list(kernel_rows(CPU, schemas, None))
+    if CUDA in onnxruntime.get_available_providers():
+        kernels += kernel_rows(CUDA, schemas, HostPorts.find() if with_host_ports else None)
+    package = importlib.metadata.packages_distributions().get("onnxruntime", ["onnxruntime"])[0]
+    return {
+        "onnxruntime": onnxruntime.__version__,
+        "provider": CPU,
+        "origin": f"Python package {package} {onnxruntime.__version__} for {platform.system()} on {platform.machine()};"
+        f" function bodies from onnx {onnx.__version__}",
+        "licence": "ONNX Runtime: MIT, Microsoft Corporation. ONNX: Apache-2.0, ONNX Project Contributors",
+        "last_opset": dict(sorted(last_opset.items())),
+        "kernels": kernels,
+        "schemas": schemas,
+    }
+
+
+def to_text(registry: Row) -> str:
+    """A line for each kernel and schema, so that two releases compare well."""
+
+    def compact(value: Any) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+    def entry(value: Any) -> str:
+        return "[\n" + ",\n".join(map(compact, value)) + "\n]" if isinstance(value, list) else compact(value)
+
+    return "{" + ",\n".join(f"{compact(key)}:{entry(value)}" for key, value in registry.items()) + "}\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+    parser.add_argument("--no-host-ports", action="store_true", help="do not ask the C API about CUDA's host ports")
+    args = parser.parse_args()
+    text = to_text(make_registry(not args.no_host_ports))
+    if args.output:
+        args.output.write_text(text, encoding="utf-8")
+    else:
+        sys.stdout.write(text)
+
+
+if __name__ == "__main__":
+    main()
