@@ -61,6 +61,17 @@ struct Recorded {
     Symbol backend, priorityFormat;
     std::string message;  ///< the log's own words
     std::string origin;   ///< the file that it came from
+    /// What the log's words mean, or what to capture next, in whole sentences.
+    std::string diagnosis;
+    /// It holds under the policies whose names begin so (`ascend`); empty for any.
+    Symbol policy;
+    /// False where no verdict of ours can be set beside it: the log gives no dtype, or our rules are not that
+    /// release's.
+    bool comparable = true;
+    /// The inputs' inferred dtypes at the time: once they are edited, the record is of another node.
+    std::optional<std::vector<DType>> inputDTypes;
+    /// The ops that the framework inserted before each input, where the dump is of a pass that shows them.
+    std::optional<std::vector<std::vector<Symbol>>> inserted;
     friend bool operator==(const Recorded&, const Recorded&) = default;
 };
 
