@@ -1,0 +1,187 @@
+#include "kernels/equal/equal_rows.h"
+#include "kernels/execution/highway_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/equal/equal_simd.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if KERNELSCOPE_VECTOR_PASS
+HWY_BEFORE_NAMESPACE();
+namespace kernelscope::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::ScalableTag<std::uint8_t> kBytes;
+constexpr std::int64_t kBlock = hn::MaxLanes(kBytes);
+
+// A test reads elements of `kParts` values of `Stored` into vectors of `Tag`, and compares them.
+
+template <typename T>
+struct Same {
+    using Stored = T;
+    using Tag = hn::ScalableTag<T>;
+    using Vector = hn::Vec<Tag>;
+    static constexpr std::int64_t kParts = 1;
+    static HWY_INLINE Vector load(const T* from) { return hn::LoadU(Tag(), from); }
+    static HWY_INLINE Vector repeat(const T* from) { return hn::Set(Tag(), *from); }
+    static HWY_INLINE auto holds(Vector a, Vector b) { return hn::Eq(a, b); }
+};
+
+/// On the bits: the same and not NaN, or two zeros.
+struct SameFloat16 : Same<std::int16_t> {
+    static HWY_INLINE auto holds(Vector a, Vector b) {
+        const Vector magnitude = hn::And(hn::Or(a, b), hn::Set(Tag(), 0x7FFF));
+        const auto isNumber = hn::Lt(magnitude, hn::Set(Tag(), 0x7C01));
+        return hn::Or(hn::And(hn::Eq(a, b), isNumber), hn::Eq(magnitude, hn::Zero(Tag())));
+    }
+};
+
+template <typename T>
+struct SameComplex {
+    using Stored = T;
+    using Tag = hn::ScalableTag<T>;
+    struct Vector {
+        hn::Vec<Tag> low;
+        hn::Vec<Tag> high;
+    };
+    static constexpr std::int64_t kParts = 2;
+    static HWY_INLINE Vector load(const T* from) {
+        return {hn::LoadU(Tag(), from), hn::LoadU(Tag(), from + hn::MaxLanes(Tag()))};
+    }
+    static HWY_INLINE Vector repeat(const T* from) {
+        const auto pairs = hn::OddEven(hn::Set(Tag(), from[1]), hn::Set(Tag(), from[0]));
+        return {pairs, pairs};
+    }
+    static HWY_INLINE auto holds(const Vector& a, const Vector& b) {
+        const auto low = hn::VecFromMask(Tag(), hn::Eq(a.low, b.low));
+        const auto high = hn::VecFromMask(Tag(), hn::Eq(a.high, b.high));
+        return hn::MaskFromVec(hn::And(hn::ConcatEven(Tag(), high, low), hn::ConcatOdd(Tag(), high, low)));
+    }
+};
+
+template <typename T>
+struct Close : Same<T> {
+    using typename Same<T>::Tag;
+    using typename Same<T>::Vector;
+    static HWY_INLINE auto holds(Vector a, Vector b) {
+        const Vector eps = hn::Set(Tag(), static_cast<T>(sizeof(T) == 4 ? kFloat32Tolerance : kFloat64Tolerance));
+        return hn::Le(hn::Abs(hn::Sub(a, b)), hn::Mul(eps, hn::Max(hn::Abs(a), hn::Abs(b))));
+    }
+};
+
+struct CloseFloat16 {
+    using Stored = std::uint16_t;
+    using Tag = hn::ScalableTag<float>;
+    using Halves = hn::Rebind<hwy::float16_t, Tag>;
+    using Bits = hn::Rebind<Stored, Tag>;
+    using Vector = hn::Vec<Tag>;
+    static constexpr std::int64_t kParts = 1;
+    static HWY_INLINE Vector load(const Stored* from) {
+        return hn::PromoteTo(Tag(), hn::BitCast(Halves(), hn::LoadU(Bits(), from)));
+    }
+    static HWY_INLINE Vector repeat(const Stored* from) {
+        return hn::PromoteTo(Tag(), hn::BitCast(Halves(), hn::Set(Bits(), *from)));
+    }
+    static HWY_INLINE auto holds(Vector a, Vector b) {
+        const Vector difference = hn::PromoteTo(Tag(), hn::DemoteTo(Halves(), hn::Sub(a, b)));
+        const Vector larger = hn::Max(hn::Abs(a), hn::Abs(b));
+        return hn::Le(hn::Abs(difference), hn::Mul(hn::Set(Tag(), kFloat16Tolerance), larger));
+    }
+};
+
+/// The answers for `kBlock` elements, a byte each. Wider lanes are narrowed by way of one bit each.
+template <typename Test, bool AgainstOne>
+HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test::Stored* y,
+                             const typename Test::Vector& one) {
+    constexpr std::int64_t kLanes = hn::MaxLanes(typename Test::Tag());
+    const auto yes = hn::Set(kBytes, 1);
+    if constexpr (kLanes == kBlock) {
+        return hn::IfThenElseZero(Test::holds(Test::load(x), AgainstOne ? one : Test::load(y)), yes);
+    } else {
+        std::uint64_t bits = 0;
+#pragma GCC unroll 8
+        for (std::int64_t lane = 0; lane < kBlock; lane += kLanes) {
+            const std::int64_t at = lane * Test::kParts;
+            const auto mask = Test::holds(Test::load(x + at), AgainstOne ? one : Test::load(y + at));
+            std::uint64_t some = 0;
+            hn::StoreMaskBits(typename Test::Tag(), mask, reinterpret_cast<std::uint8_t*>(&some));
+            bits |= some << lane;
+        }
+        return hn::IfThenElseZero(hn::LoadMaskBits(kBytes, reinterpret_cast<const std::uint8_t*>(&bits)), yes);
+    }
+}
+
+template <typename Test, Comparison Kind, bool AgainstOne>
+void row(const void* xBytes, const void* yBytes, std::uint8_t* result, std::int64_t count, bool stream) {
+    if (count < kBlock) {
+        const EqualRows& scalar = kScalarEqualTable[static_cast<std::size_t>(Kind)];
+        return (AgainstOne ? scalar.againstOne : scalar.pairwise)(xBytes, yBytes, result, count, false);
+    }
+    constexpr std::int64_t kXStep = Test::kParts;
+    constexpr std::int64_t kYStep = AgainstOne ? 0 : Test::kParts;
+    const auto* x = static_cast<const typename Test::Stored*>(xBytes);
+    const auto* y = static_cast<const typename Test::Stored*>(yBytes);
+    const auto one = Test::repeat(y);
+    const std::int64_t last = count - kBlock;
+    if (stream && reinterpret_cast<std::uintptr_t>(result) % kBlock == 0) {
+        for (std::int64_t i = 0; i < last; i += kBlock) {
+            hn::Stream(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
+        }
+        hwy::FlushStream();
+    } else {
+#pragma GCC unroll 2
+        for (std::int64_t i = 0; i < last; i += kBlock) {
+            hn::StoreU(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
+        }
+    }
+    // The last block overlaps the one before it, which spares a scalar tail.
+    hn::StoreU(compareBlock<Test, AgainstOne>(x + last * kXStep, y + last * kYStep, one), kBytes, result + last);
+}
+
+template <typename Test, Comparison Kind>
+constexpr EqualRows kRows{row<Test, Kind, false>, row<Test, Kind, true>};
+
+#if HWY_TARGET == HWY_AVX2
+constexpr EqualRows kCloseFloat16Rows = kRows<CloseFloat16, Comparison::TolerantFloat16>;
+#else
+// Below AVX2, Highway's float16 conversion turns NaN and infinity into numbers.
+template <EqualRow EqualRows::* Which>
+void scalarCloseFloat16(const void* x, const void* y, std::uint8_t* result, std::int64_t count, bool stream) {
+    (kScalarEqualTable[static_cast<std::size_t>(Comparison::TolerantFloat16)].*Which)(x, y, result, count, stream);
+}
+constexpr EqualRows kCloseFloat16Rows{scalarCloseFloat16<&EqualRows::pairwise>,
+                                      scalarCloseFloat16<&EqualRows::againstOne>};
+#endif
+
+constexpr EqualTable kTable{
+    kRows<Same<std::uint8_t>, Comparison::Bits8>,
+    kRows<Same<std::uint16_t>, Comparison::Bits16>,
+    kRows<Same<std::uint32_t>, Comparison::Bits32>,
+    kRows<Same<std::uint64_t>, Comparison::Bits64>,
+    kRows<SameFloat16, Comparison::Float16>,
+    kRows<Same<float>, Comparison::Float32>,
+    kRows<Same<double>, Comparison::Float64>,
+    kRows<SameComplex<float>, Comparison::Complex64>,
+    kRows<SameComplex<double>, Comparison::Complex128>,
+    kCloseFloat16Rows,
+    kRows<Close<float>, Comparison::TolerantFloat32>,
+    kRows<Close<double>, Comparison::TolerantFloat64>,
+};
+
+}  // namespace
+}  // namespace kernelscope::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace kernelscope::kernels {
+
+const EqualTable& equalTable(InstructionSet set) {
+    const EqualTable* table = KERNELSCOPE_CHOOSE(set, kTable);
+    return table ? *table : kScalarEqualTable;
+}
+
+}  // namespace kernelscope::kernels
+#endif
