@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/readers/reader.h"
+
+namespace kernelscope {
+
+bool isOnnxModel(const Input& input, std::string_view head);
+Document readOnnxModel(const Input& input, Progress& progress);
+
+inline constexpr Reader kOnnxReader{"onnx", "ONNX models", "*.onnx", isOnnxModel, readOnnxModel};
+
+}  // namespace kernelscope
