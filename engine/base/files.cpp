@@ -1,0 +1,147 @@
+#include "engine/base/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+
+namespace kernelscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const fs::path& path, std::string_view action, std::string hint = {}) {
+    const std::string cause = std::generic_category().message(errno != 0 ? errno : EIO);
+    throw Error({.file = path.string(), .cause = fmt::format("cannot {}: {}", action, cause), .hint = std::move(hint)});
+}
+
+[[noreturn]] void refuseSize(const std::string& name) {
+    throw Error({.file = name, .cause = fmt::format("larger than the limit of {} GiB on a text file",
+                                                    limits::kTextFileBytes >> 30)});
+}
+
+class Descriptor {
+public:
+    explicit Descriptor(int number) : m_number(number) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() {
+        if (m_number >= 0) close(m_number);
+    }
+    int number() const { return m_number; }
+
+private:
+    int m_number;
+};
+
+Input readStream(int descriptor, const std::string& name) {
+    std::string bytes;
+    std::array<char, 1 << 16> buffer{};
+    while (const ssize_t size = read(descriptor, buffer.data(), buffer.size())) {
+        if (size < 0 && errno == EINTR) continue;
+        if (size < 0) fail(name, "read");
+        if (bytes.size() + size > limits::kTextFileBytes) refuseSize(name);
+        bytes.append(buffer.data(), size);
+    }
+    return Input::fromBytes(name, std::move(bytes));
+}
+
+std::string nearestNeighbour(const fs::path& path) {
+    const int error = errno;
+    std::vector<std::string> names;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
+        names.push_back(entry.path().filename().string());
+    }
+    std::ranges::sort(names);
+    errno = error;
+    return didYouMean(path.filename().string(), std::vector<std::string_view>(names.begin(), names.end()));
+}
+
+void writeStream(const fs::path& file, const fs::path& shownAs, const std::function<void(std::ostream&)>& write) {
+    errno = 0;
+    std::ofstream out(file, std::ios::binary);
+    if (!out) fail(shownAs, "write");
+    write(out);
+    out.close();
+    if (!out) fail(shownAs, "write", "The file is as it was before.");
+}
+
+}  // namespace
+
+Input Input::open(const fs::path& path) {
+    if (path == "-") return readStream(STDIN_FILENO, "standard input");
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status {};
+    if (file.number() < 0 || fstat(file.number(), &status) != 0) {
+        fail(path, "open", errno == ENOENT ? nearestNeighbour(path) : "");
+    }
+    if (S_ISDIR(status.st_mode)) return {.name = path.string(), .path = path, .isFolder = true};
+    if (!S_ISREG(status.st_mode)) return readStream(file.number(), path.string());
+
+    // A mapped file that another program shortens would kill us, so only what is too large to copy is mapped.
+    constexpr std::size_t kLargestCopy = std::size_t{8} << 20;
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (size <= kLargestCopy) {
+        Input input = readStream(file.number(), path.string());
+        input.path = path;
+        return input;
+    }
+    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+    if (start == MAP_FAILED && size > limits::kTextFileBytes) {
+        fail(path, "map it into memory", fmt::format("It has {}; the limit is {} GiB on a text file and {} GiB on a model.",
+                                                     bytesText(status.st_size), limits::kTextFileBytes >> 30,
+                                                     limits::kModelFileBytes >> 30));
+    }
+    if (start == MAP_FAILED) fail(path, "read");
+    return {.name = path.string(),
+            .path = path,
+            .bytes = {static_cast<const char*>(start), size},
+            .owner = std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); })};
+}
+
+Input Input::fromBytes(std::string name, std::string bytes) {
+    const auto owner = std::make_shared<const std::string>(std::move(bytes));
+    return {.name = std::move(name), .bytes = *owner, .owner = owner};
+}
+
+std::string Input::text() const {
+    if (bytes.size() > limits::kTextFileBytes) refuseSize(name);
+    return decodeText(bytes);
+}
+
+std::string Input::head(std::size_t size) const { return decodeText(bytes.substr(0, size)); }
+
+void writeFileAtomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+    std::error_code ignored;
+    const fs::file_status old = fs::status(path, ignored);
+    // A device or a pipe must be written to, not replaced.
+    if (fs::exists(old) && !fs::is_regular_file(old)) return writeStream(path, path, write);
+
+    const fs::path target = fs::exists(old) ? fs::canonical(path, ignored) : path;  // a link stays a link
+    if (fs::exists(old) && access(target.c_str(), W_OK) != 0) fail(path, "write");
+    const fs::path draft = target.parent_path() / fmt::format(".kernelscope-{}.tmp", gettid());
+    try {
+        writeStream(draft, path, write);
+        const Descriptor file(::open(draft.c_str(), O_RDONLY | O_CLOEXEC));
+        if (fs::exists(old)) fs::permissions(draft, old.permissions(), ignored);
+        if (fsync(file.number()) != 0 || rename(draft.c_str(), target.c_str()) != 0) fail(path, "write");
+    } catch (...) {
+        fs::remove(draft, ignored);
+        throw;
+    }
+}
+
+void writeFileAtomically(const fs::path& path, std::string_view bytes) {
+    writeFileAtomically(path, [bytes](std::ostream& out) { out << bytes; });
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,101 @@
+#include "engine/graph/type_json.h"
+
+#include <array>
+
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+
+namespace kernelscope {
+namespace {
+
+[[noreturn]] void refuseDType(const JsonField& field, std::string_view name) {
+    const std::string hint = didYouMean(name, dtypeNames());
+    field.fail(fmt::format("\"{}\" is not a dtype", name),
+               hint.empty() ? "Dtypes are spelled like float32, float16, int64 and bool." : hint);
+}
+
+Symbol backendNamed(std::string_view text) {
+    constexpr auto kBackends = std::to_array<std::string_view>(
+        {"TBE", "AICPU", "AKG", "RT", "HCCL", "HOST", "CPU", "CUDA", "GPU", "GPUDNN", "ONEDNN", "XPU", "NPU", "MLU"});
+    for (const std::string_view backend : kBackends) {
+        if (equalIgnoringCase(backend, text)) return Symbol(backend);
+    }
+    return Symbol(text);
+}
+
+Dim readDim(const JsonField& field) {
+    if (!field.given()) return kUnknownDim;
+    const std::string_view name = trimmed(field.json().text());
+    if (field.json().isString() && !parseInteger(name)) return name == "?" ? kUnknownDim : namedDim(name);
+    const Dim dim = field.json().isString() ? *parseInteger(name) : field.integer();
+    if (dim < kUnknownDim) field.fail(fmt::format("{} is not a dimension", dim), "Write -1 or a name for one that is not known.");
+    return dim;
+}
+
+}  // namespace
+
+DType readDType(const JsonField& field) {
+    const auto dtype = parseDType(field.text());
+    if (!dtype) refuseDType(field, field.text());
+    return *dtype;
+}
+
+Shape readShape(const JsonField& field) {
+    if (!field.given()) return Shape::unranked();
+    const std::size_t rank = field.size();
+    if (rank > limits::kRank) field.fail(fmt::format("rank {} is past the limit of {}", rank, limits::kRank));
+    Shape shape;
+    shape.dims.reserve(rank);
+    for (std::size_t axis = 0; axis < rank; ++axis) shape.dims.push_back(readDim(field.at(axis)));
+    return shape;
+}
+
+Port readPort(const JsonField& field) {
+    const auto port = parsePort(field.text());
+    if (!port) refuseDType(field, split(field.text(), ':').front());
+    return *port;
+}
+
+std::vector<Port> readPorts(const JsonField& field) {
+    std::vector<Port> ports;
+    ports.reserve(field.size());
+    for (std::size_t index = 0; index < field.size(); ++index) ports.push_back(readPort(field.at(index)));
+    return ports;
+}
+
+std::vector<Kernel> readKernels(const JsonField& field, Symbol backend) {
+    constexpr auto kKeys = std::to_array<std::string_view>({"backend", "inputs", "outputs"});
+    if (field.size() > limits::kCandidates) {
+        field.fail(fmt::format("{} candidates are past the limit of {} for one op", field.size(), limits::kCandidates));
+    }
+    std::vector<Kernel> kernels;
+    for (std::size_t index = 0; index < field.size(); ++index) {
+        const JsonField kernel = field.at(index);
+        const bool inherits = !backend.empty() && !kernel["backend"].given();
+        kernels.push_back({inherits ? backend : backendNamed(kernel.required("backend").text()),
+                           readPorts(kernel["inputs"]), readPorts(kernel["outputs"]), kernel.others(kKeys)});
+    }
+    return kernels;
+}
+
+Json toJson(const Shape& shape) {
+    if (!shape.ranked) return {};
+    Json::Array dims;
+    for (const Dim dim : shape.dims) dims.push_back(dim < kUnknownDim ? Json(nameOfDim(dim)) : Json(dim));
+    return dims;
+}
+
+Json toJson(const TensorType& type) {
+    Json json;
+    json.set("dtype", nameOf(type.dtype));
+    if (type.shape.ranked) json.set("shape", toJson(type.shape));
+    return json;
+}
+
+Json toJson(const std::vector<Port>& ports) {
+    Json::Array texts;
+    for (const Port port : ports) texts.emplace_back(toText(port));
+    return texts;
+}
+
+}  // namespace kernelscope

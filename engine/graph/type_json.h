@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/base/json_field.h"
+#include "engine/graph/kernel.h"
+
+/// How graph files, registries and reports spell dtypes, shapes, ports and kernels.
+namespace kernelscope {
+
+DType readDType(const JsonField& field);
+/// Without a rank if the field is not given.
+Shape readShape(const JsonField& field);
+Port readPort(const JsonField& field);
+std::vector<Port> readPorts(const JsonField& field);
+/// `backend` serves the kernels that name none.
+std::vector<Kernel> readKernels(const JsonField& field, Symbol backend);
+
+/// Null without a rank.
+Json toJson(const Shape& shape);
+Json toJson(const TensorType& type);
+Json toJson(const std::vector<Port>& ports);
+
+}  // namespace kernelscope

@@ -1,0 +1,133 @@
+#include "engine/selection/trace.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "engine/base/text.h"
+#include "engine/graph/type_json.h"
+
+namespace kernelscope {
+namespace {
+
+std::string textOf(const Arg& arg) {
+    return std::visit(
+        []<typename T>(const T& value) {
+            if constexpr (std::is_same_v<T, Shape> || std::is_same_v<T, Port>) {
+                return toText(value);
+            } else {
+                return fmt::format("{}", value);
+            }
+        },
+        arg.value);
+}
+
+const Check* checkOf(const Stage& stage, std::size_t candidate) {
+    // Checks mostly run over consecutive candidates, which spares the search.
+    const std::size_t guess = stage.checks.empty() ? 0 : candidate - stage.checks.front().candidate;
+    if (guess < stage.checks.size() && stage.checks[guess].candidate == candidate) return &stage.checks[guess];
+    const auto found = std::ranges::find(stage.checks, candidate, &Check::candidate);
+    return found == stage.checks.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::string describe(const Reason& reason) {
+    if (!reason.rule) return {};
+    std::string text;
+    std::string_view rest = reason.rule->sentence;
+    for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
+        const std::size_t close = std::min(rest.find('}', open), rest.size() - 1);
+        const std::string_view name = rest.substr(open + 1, close - open - 1);
+        text += rest.substr(0, open);
+        if (const auto arg = std::ranges::find(reason.args, name, &Arg::name); arg != reason.args.end()) {
+            text += textOf(*arg);
+        } else if (name == "port" && reason.at) {
+            text += toText(*reason.at);
+        } else {
+            text += rest.substr(open, close - open + 1);
+        }
+        rest.remove_prefix(close + 1);
+    }
+    return text += rest;
+}
+
+std::string asSentence(const Reason& reason) {
+    std::string text = describe(reason);
+    if (text.empty()) return text;
+    // A dtype or a user's name at the start keeps its spelling.
+    const std::string_view sentence = reason.rule->sentence;
+    if (!sentence.starts_with('{') || sentence.starts_with("{port}")) {
+        text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    }
+    return text.ends_with('?') || text.ends_with('.') ? text : text + '.';
+}
+
+Json toJson(const Reason& reason) {
+    if (!reason.rule) return {};
+    Json json, args;
+    json.set("rule", reason.rule->id);
+    if (reason.at) json.set("port", toText(*reason.at));
+    for (const Arg& arg : reason.args) {
+        const auto* number = std::get_if<std::int64_t>(&arg.value);
+        const auto* shape = std::get_if<Shape>(&arg.value);
+        args.set(arg.name, number ? Json(*number) : shape ? toJson(*shape) : Json(textOf(arg)));
+    }
+    if (!args.isNull()) json.set("args", std::move(args));
+    json.set("text", describe(reason));
+    return json;
+}
+
+std::size_t Stage::survivors() const {
+    return std::ranges::count_if(checks, [](const Check& check) { return !check.refusal; });
+}
+
+CandidateList Trace::add(std::vector<Kernel> kernels) {
+    CandidateList added;
+    for (Kernel& kernel : kernels) {
+        added.push_back(candidates.size());
+        candidates.push_back({std::move(kernel), std::nullopt});
+    }
+    return added;
+}
+
+CandidateList Trace::filter(const Rule& stage, const CandidateList& among,
+                            const std::function<std::optional<Reason>(const Kernel&)>& refuse) {
+    Stage record{&stage};
+    record.checks.reserve(among.size());
+    CandidateList passed;
+    for (const std::size_t candidate : among) {
+        record.checks.push_back({candidate, refuse(candidates[candidate].kernel)});
+        if (!record.checks.back().refusal) passed.push_back(candidate);
+    }
+    stages.push_back(std::move(record));
+    return passed;
+}
+
+std::optional<std::vector<int>> Trace::counts(std::size_t candidate) const {
+    const auto& credits = candidates[candidate].credits;
+    if (!credits) return std::nullopt;
+    std::vector<int> sums(scorePositions);
+    for (const Credit& credit : *credits) sums[credit.position] += credit.points;
+    return sums;
+}
+
+std::optional<std::size_t> Trace::decidingPosition(std::size_t candidate) const {
+    const auto own = counts(candidate);
+    const auto best = verdict.selected ? counts(*verdict.selected) : std::nullopt;
+    if (!own || !best || own == best) return std::nullopt;
+    return std::ranges::mismatch(*own, *best).in1 - own->begin();
+}
+
+const Stage* Trace::droppedAt(std::size_t candidate) const {
+    for (std::size_t index = stages.size(); index-- > 0;) {
+        if (const Check* check = checkOf(stages[index], candidate)) return check->refusal ? &stages[index] : nullptr;
+    }
+    return nullptr;
+}
+
+const Reason* Trace::refusalOf(std::size_t candidate) const {
+    const Stage* stage = droppedAt(candidate);
+    return stage ? &*checkOf(*stage, candidate)->refusal : nullptr;
+}
+
+}  // namespace kernelscope
