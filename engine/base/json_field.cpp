@@ -90,7 +90,6 @@ Json JsonField::others(std::span<const std::string_view> known) const {
 }
 
 void JsonField::checkKeys(std::span<const std::string_view> known, std::vector<Diagnostic>& warnings) const {
-    constexpr std::size_t kMostWarnings = 50;  // each costs a pass over the text, to find its line
     for (const JsonMember& one : m_value->members()) {
         if (isAmong(one.key, known) || one.key == "note" || warnings.size() >= kMostWarnings) continue;
         if (std::string hint = didYouMean(one.key, known); !hint.empty()) {

@@ -19,6 +19,9 @@ struct JsonSource {
 /// that names the line and the place (`nodes[17].op`). Keys match in any letter case. A field points to its parent.
 class JsonField {
 public:
+    /// Each warning costs a pass over the text, to find its line.
+    static constexpr std::size_t kMostWarnings = 50;
+
     JsonField(const Json& value, const JsonSource& source) : m_value(&value), m_source(&source) {}
 
     const Json& json() const { return *m_value; }

@@ -98,4 +98,29 @@ Json toJson(const std::vector<Port>& ports) {
     return texts;
 }
 
+std::shared_ptr<const Recorded> readRecorded(const JsonField& field) {
+    if (!field.given()) return nullptr;
+    return std::make_shared<const Recorded>(Recorded{.inputs = readPorts(field["inputs"]),
+                                                     .outputs = readPorts(field["outputs"]),
+                                                     .status = parseStatus(field["status"].text()),
+                                                     .backend = Symbol(field["backend"].text()),
+                                                     .priorityFormat = Symbol(field["priority_format"].text()),
+                                                     .message = std::string(field["message"].text()),
+                                                     .origin = std::string(field["origin"].text())});
+}
+
+Json toJson(const Recorded& recorded) {
+    Json json;
+    json.set("inputs", toJson(recorded.inputs)).set("outputs", toJson(recorded.outputs));
+    const auto setIfAny = [&json](std::string_view key, std::string_view text) {
+        if (!text.empty()) json.set(key, text);
+    };
+    setIfAny("status", recorded.status ? nameOf(*recorded.status) : "");
+    setIfAny("backend", recorded.backend.view());
+    setIfAny("priority_format", recorded.priorityFormat.view());
+    setIfAny("message", recorded.message);
+    setIfAny("origin", recorded.origin);
+    return json;
+}
+
 }  // namespace kernelscope

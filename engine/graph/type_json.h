@@ -3,9 +3,10 @@
 #include <vector>
 
 #include "engine/base/json_field.h"
+#include "engine/graph/graph.h"
 #include "engine/graph/kernel.h"
 
-/// How graph files, registries and reports spell dtypes, shapes, ports and kernels.
+/// How graph files, registries and reports spell dtypes, shapes, ports, kernels and records.
 namespace kernelscope {
 
 DType readDType(const JsonField& field);
@@ -20,5 +21,8 @@ std::vector<Kernel> readKernels(const JsonField& field, Symbol backend);
 Json toJson(const Shape& shape);
 Json toJson(const TensorType& type);
 Json toJson(const std::vector<Port>& ports);
+
+std::shared_ptr<const Recorded> readRecorded(const JsonField& field);
+Json toJson(const Recorded& recorded);
 
 }  // namespace kernelscope

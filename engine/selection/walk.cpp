@@ -131,7 +131,7 @@ void Walk::setBody(NodeId node, Selection body) {
     m_result.decisions[indexOf(node)].body = std::make_shared<const Selection>(std::move(body));
 }
 
-void Walk::convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps) {
+void Walk::convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps, const Shape* shape) {
     std::vector<Conversion>& all = m_result.conversions;
     std::optional<std::uint32_t> previous;
     for (const ConversionStep& step : steps) {
@@ -145,15 +145,12 @@ void Walk::convert(Value value, std::optional<Use> reader, std::span<const Conve
             previous = shared->second;
             continue;
         }
-        all.push_back({step, value, previous, bytesMoved(graph().typeOf(value), step), reader ? reader->node : NodeId::None});
+        const auto bytes = bytesMovedBy(step, shape ? *shape : graph().typeOf(value).shape, m_context.policy);
+        all.push_back({step, value, previous, bytes, reader ? reader->node : NodeId::None});
         previous = all.size() - 1;
         m_conversionsByValue.emplace(key, *previous);
     }
     if (reader) m_result.lastConversion[m_result.slotOf(*reader)] = previous;
-}
-
-std::optional<std::int64_t> Walk::bytesMoved(const TensorType& type, const ConversionStep& step) const {
-    return bytesMovedBy(step, type.shape, m_context.policy);
 }
 
 // A result is in doubt where an input's state is: where that state came from a kernel that rests on an assumption.

@@ -62,12 +62,12 @@ public:
     void setBody(NodeId node, Selection body);
 
     /// Records the steps between `value` and one reader, or none. Equal steps on one value are one conversion.
-    void convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps);
+    /// `shape` stands in for the value's in the estimate of bytes, where a kernel lays a short shape on other axes.
+    void convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps, const Shape* shape = nullptr);
 
     Selection finish() &&;
 
 private:
-    std::optional<std::int64_t> bytesMoved(const TensorType& type, const ConversionStep& step) const;
     void spreadAssumptions();
 
     WalkContext m_context;

@@ -1,0 +1,356 @@
+#include <array>
+#include <deque>
+#include <unordered_map>
+
+#include "engine/base/json_parser.h"
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+#include "engine/graph/order.h"
+#include "engine/graph/type_json.h"
+#include "engine/readers/graph_json/graph_json.h"
+#include "engine/readers/graph_json/tensor_data_json.h"
+
+namespace kernelscope {
+namespace {
+
+template <std::size_t N>
+using Keys = std::array<std::string_view, N>;
+constexpr Keys<10> kTopKeys{"kernelscope_graph", "name", "target", "dialect", "notices", "sources", "nodes", "outputs", "subgraphs", "kernels"};
+constexpr Keys<10> kSourceKeys{"name", "kind", "dtype", "shape", "device", "value", "data", "subgraph", "recorded", "source_line"};
+constexpr Keys<13> kNodeKeys{"name", "op", "inputs", "outputs", "attrs", "domain", "slots", "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line"};
+constexpr Keys<2> kTypeKeys{"dtype", "shape"};
+constexpr Keys<5> kKernelKeys{"backend", "inputs", "outputs", "ref", "all_same"};
+constexpr Keys<2> kTargetKeys{"policy", "registry"};
+constexpr Keys<4> kKinds{"input", "weight", "constant", "scalar"};
+
+struct Reading {
+    JsonSource source;
+    std::filesystem::path folder;
+    std::vector<Diagnostic>& warnings;
+};
+
+/// Collects one graph's sources and nodes in any order, then resolves their names.
+class GraphBuilder {
+public:
+    explicit GraphBuilder(const Reading& reading) : m_reading(reading) {}
+
+    std::size_t sourceCount() const { return m_sources.size(); }
+    std::size_t opCount() const { return m_ops.size(); }
+
+    void addSource(const JsonField& field) {
+        Node& node = begin(m_sources, field, kSourceKeys);
+        const JsonField kind = field.required("kind");
+        const auto parsed = parseSourceKind(kind.text());
+        if (!parsed) {
+            const std::string hint = didYouMean(kind.text(), kKinds);
+            kind.fail(fmt::format("\"{}\" is not a kind of source", kind.text()),
+                      hint.empty() ? "It is input, weight, constant or scalar." : hint);
+        }
+        node.kind = *parsed;
+        node.outputs.push_back({readDType(field.required("dtype")), readShape(field["shape"])});
+        if (const JsonField device = field["device"]; device.given()) node.device = readPort(device);
+        node.data = readTensorData(field, node.outputs[0], m_reading.folder, m_reading.warnings);
+    }
+
+    void addOp(const JsonField& field) {
+        Node& node = begin(m_ops, field, kNodeKeys);
+        node.op = Symbol(trimmed(field.required("op").text()));
+        node.domain = Symbol(field["domain"].text());
+        const JsonField inputs = field["inputs"], outputs = field["outputs"];
+        node.inputs.resize(inputs.size());
+        for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+            const JsonField input = inputs.at(index);
+            m_references.push_back({input.text().empty() ? 0 : input.json().begin, input.json().end});
+        }
+        node.outputsDeclared = outputs.given();
+        node.outputs.reserve(outputs.size());
+        for (std::size_t index = 0; index < outputs.size(); ++index) {
+            const JsonField output = outputs.at(index);
+            node.outputs.push_back({readDType(output.required("dtype")), readShape(output["shape"])});
+            output.checkKeys(kTypeKeys, m_reading.warnings);
+        }
+        if (const JsonField attributes = field["attrs"]; !attributes.members().empty()) node.attributes = attributes.json();
+
+        const JsonField slots = field["slots"], absent = field["absent_outputs"];
+        for (std::size_t index = 0; index < slots.size(); ++index) node.slots.emplace_back(slots.at(index).text());
+        if (slots.given() && slots.size() != inputs.size()) {
+            slots.fail(fmt::format("{} for {}", counted(slots.size(), "slot"), counted(inputs.size(), "input")));
+        }
+        for (std::size_t index = 0; index < absent.size(); ++index) node.absentOutputs.push_back(count(absent.at(index)));
+        if (const JsonField pin = field["pin"]; pin.given()) node.pin = count(pin);
+        if (const JsonField body = field["body"]; body.given()) node.body = readBody(body, node.inputs.size());
+    }
+
+    /// `owner` is the object that holds the lists.
+    Graph finish(const JsonField& owner) {
+        m_ids.reserve(m_sources.size() + m_ops.size());
+        for (std::size_t index = 0; index < m_sources.size() + m_ops.size(); ++index) claimName(owner, static_cast<NodeId>(index));
+        resolveInputs(owner);
+
+        Graph graph;
+        graph.outputs = resolveAll(owner["outputs"]);
+        graph.subgraphs = readSubgraphs(owner);
+        m_ids.clear();
+        for (auto* list : {&m_sources, &m_ops}) {
+            for (; !list->empty(); list->pop_front()) graph.add(std::move(list->front()));
+        }
+        refuseCycle(graph, owner);
+        if (!owner["outputs"].given()) {
+            const Readers readers(graph);
+            for (const NodeId op : graph.ops()) {
+                const bool givesValue = !graph[op].outputsDeclared || !graph[op].outputs.empty();
+                if (readers.of(op).empty() && givesValue) graph.outputs.push_back({op});
+            }
+        }
+        return graph;
+    }
+
+private:
+    struct Span {
+        std::uint32_t begin, end;
+    };
+
+    static std::uint32_t count(const JsonField& field) {
+        if (field.integer() < 0 || field.integer() > INT32_MAX) field.fail("expected a number from 0 on");
+        return field.integer();
+    }
+
+    Node& begin(std::deque<Node>& list, const JsonField& field, std::span<const std::string_view> keys) {
+        if (m_sources.size() + m_ops.size() >= limits::kNodes) {
+            field.fail(fmt::format("more nodes and sources than the limit of {}", limits::kNodes));
+        }
+        (&list == &m_sources ? m_sourceSpans : m_opSpans).push_back({field.json().begin, field.json().end});
+        Node& node = list.emplace_back();
+        node.name = field.required("name").text();
+        if (node.name.empty()) field.fail("the name is empty");
+        if (const JsonField subgraph = field["subgraph"]; subgraph.given()) node.subgraph = count(subgraph);
+        node.recorded = readRecorded(field["recorded"]);
+        node.sourceLine = field["source_line"].text();
+        field.checkKeys(keys, m_reading.warnings);
+        return node;
+    }
+
+    std::shared_ptr<const Graph> readBody(const JsonField& body, std::size_t inputs) const {
+        GraphBuilder builder(m_reading);
+        const JsonField params = body["params"], sources = body["sources"], nodes = body.required("nodes");
+        if (params.size() != inputs) {
+            params.fail(fmt::format("{} for the node's {}", counted(params.size(), "param"), counted(inputs, "input")));
+        }
+        for (std::size_t index = 0; index < inputs; ++index) {
+            const JsonField param = params.at(index);
+            builder.m_sourceSpans.push_back({param.json().begin, param.json().end});
+            builder.m_sources.push_back({.kind = NodeKind::Input, .name = std::string(param.text()), .outputs = {{}}, .outputsDeclared = false});
+        }
+        builder.m_params = inputs;
+        for (std::size_t index = 0; index < sources.size(); ++index) {
+            builder.addSource(sources.at(index));
+            if (builder.m_sources.back().kind == NodeKind::Input) sources.at(index).fail("a body's inputs are its params");
+        }
+        for (std::size_t index = 0; index < nodes.size(); ++index) builder.addOp(nodes.at(index));
+        return std::make_shared<const Graph>(builder.finish(body));
+    }
+
+    const Node& nodeAt(NodeId id) const {
+        return indexOf(id) < m_sources.size() ? m_sources[indexOf(id)] : m_ops[indexOf(id) - m_sources.size()];
+    }
+
+    // The node's own JSON is gone by now, so a stand-in carries its position.
+    Diagnostic about(const JsonField& owner, NodeId id, std::string_view part, std::optional<Span> span = {}) const {
+        const bool isSource = indexOf(id) < m_sourceSpans.size(), isParam = indexOf(id) < m_params;
+        const std::size_t index = indexOf(id) - (isSource ? 0 : m_sourceSpans.size());
+        if (!span) span = (isSource ? m_sourceSpans : m_opSpans)[index];
+        Json standIn;
+        standIn.begin = span->begin;
+        standIn.end = span->end;
+        const JsonField list = owner[isParam ? "params" : isSource ? "sources" : "nodes"];
+        Diagnostic diagnostic = list.element(standIn, isSource && !isParam ? index - m_params : index).diagnostic({});
+        diagnostic.place += part;
+        return diagnostic;
+    }
+
+    void claimName(const JsonField& owner, NodeId id) {
+        const auto [first, isNew] = m_ids.emplace(nodeAt(id).name, id);
+        if (isNew) return;
+        const Diagnostic earlier = about(owner, first->second, "");
+        Diagnostic diagnostic = about(owner, id, ".name");
+        diagnostic.cause = fmt::format("the name \"{}\" is used twice: {} on line {} has it too", first->first, earlier.place, earlier.line);
+        diagnostic.hint = "Every source and node needs a name of its own.";
+        throw Error(std::move(diagnostic));
+    }
+
+    template <typename Locate>
+    Value resolve(std::string_view reference, const Locate& locate) const {
+        std::string_view name = reference;
+        std::int64_t output = 0;
+        auto found = m_ids.find(name);
+        if (const std::size_t colon = reference.rfind(':'); found == m_ids.end() && colon != std::string_view::npos) {
+            if (const auto number = parseInteger(reference.substr(colon + 1))) {
+                name = reference.substr(0, colon);
+                output = *number;
+                found = m_ids.find(name);
+            }
+        }
+        constexpr std::int64_t kMostInferredOutputs = 4096;
+        const Node* producer = found == m_ids.end() ? nullptr : &nodeAt(found->second);
+        const bool counts = producer && (producer->outputsDeclared || producer->isSource());
+        if (producer && output >= 0 && output < (counts ? std::ssize(producer->outputs) : kMostInferredOutputs)) {
+            return {found->second, static_cast<std::uint32_t>(output)};
+        }
+        Diagnostic diagnostic = locate();
+        if (producer) {
+            diagnostic.cause = fmt::format("\"{}\" has no output {}", name, output);
+            if (counts) diagnostic.hint = fmt::format("It has {}, counted from 0.", counted(producer->outputs.size(), "output"));
+        } else {
+            std::vector<std::string_view> names;
+            for (std::size_t index = 0; index < m_ids.size(); ++index) names.push_back(nodeAt(static_cast<NodeId>(index)).name);
+            diagnostic.cause = fmt::format("no source or node is named \"{}\"", name);
+            diagnostic.hint = didYouMean(name, names);
+        }
+        throw Error(std::move(diagnostic));
+    }
+
+    void resolveInputs(const JsonField& owner) {
+        const std::string_view text = m_reading.source.text;
+        auto span = m_references.begin();
+        for (std::size_t op = 0; op < m_ops.size(); ++op) {
+            for (std::size_t index = 0; index < m_ops[op].inputs.size(); ++index, ++span) {
+                if (span->begin == 0) continue;
+                std::string_view reference = text.substr(span->begin + 1, span->end - span->begin - 2);
+                Json unescaped;
+                if (reference.find('\\') != std::string_view::npos) {
+                    unescaped = parseJson(text.substr(0, span->end), m_reading.source.file, {}, span->begin);
+                    reference = unescaped.text();
+                }
+                m_ops[op].inputs[index] = resolve(reference, [&] {
+                    return about(owner, static_cast<NodeId>(m_sources.size() + op), fmt::format(".inputs[{}]", index), *span);
+                });
+            }
+        }
+    }
+
+    Value resolveField(const JsonField& field) const {
+        return resolve(field.text(), [&] { return field.diagnostic({}); });
+    }
+
+    std::vector<Value> resolveAll(const JsonField& list) const {
+        std::vector<Value> values;
+        values.reserve(list.size());
+        for (std::size_t index = 0; index < list.size(); ++index) values.push_back(resolveField(list.at(index)));
+        return values;
+    }
+
+    std::vector<Subgraph> readSubgraphs(const JsonField& owner) const {
+        const JsonField list = owner["subgraphs"];
+        std::vector<Subgraph> subgraphs;
+        for (std::size_t index = 0; index < list.size(); ++index) {
+            const JsonField field = list.at(index);
+            const auto parent = m_ids.find(field["owner"].text());
+            if (field["owner"].given() && (parent == m_ids.end() || nodeAt(parent->second).isSource())) {
+                field["owner"].fail(fmt::format("no node is named \"{}\"", field["owner"].text()));
+            }
+            subgraphs.push_back({std::string(field["name"].text()), parent == m_ids.end() ? NodeId::None : parent->second, resolveAll(field["outputs"])});
+        }
+        for (std::size_t index = 0; index < m_ids.size(); ++index) {
+            const auto id = static_cast<NodeId>(index);
+            if (nodeAt(id).subgraph <= subgraphs.size()) continue;
+            Diagnostic diagnostic = about(owner, id, ".subgraph");
+            diagnostic.cause = fmt::format("the file lists {}", counted(subgraphs.size(), "subgraph"));
+            throw Error(std::move(diagnostic));
+        }
+        return subgraphs;
+    }
+
+    void refuseCycle(const Graph& graph, const JsonField& owner) const {
+        const std::vector<NodeId> cycle = findCycle(graph);
+        if (cycle.empty()) return;
+        constexpr std::size_t kShown = 8;
+        std::string path;
+        for (std::size_t index = 0; index < std::min(cycle.size(), kShown); ++index) path += graph[cycle[index]].name + " -> ";
+        if (cycle.size() > kShown) path += fmt::format("({} more) -> ", cycle.size() - kShown);
+        Diagnostic diagnostic = about(owner, cycle.front(), "");
+        diagnostic.cause = fmt::format("the nodes form a cycle: {}{}", path, graph[cycle.front()].name);
+        diagnostic.hint = "A node cannot depend on its own result.";
+        throw Error(std::move(diagnostic));
+    }
+
+    const Reading& m_reading;
+    std::deque<Node> m_sources, m_ops;
+    std::size_t m_params = 0;
+    std::vector<Span> m_sourceSpans, m_opSpans;
+    std::vector<Span> m_references;  // every op's inputs in turn; `begin` is 0 for an absent one
+    std::unordered_map<std::string_view, NodeId> m_ids;
+};
+
+Target readTarget(const JsonField& field, std::vector<Diagnostic>& warnings) {
+    field.checkKeys(kTargetKeys, warnings);
+    Target target{lowered(trimmed(field["policy"].text())), std::string(field["registry"].text()), field.others(kTargetKeys)};
+    if (target.options.isObject()) {
+        for (JsonMember& option : target.options.editMembers()) option.key = lowered(option.key);
+    }
+    return target;
+}
+
+KernelTable readKernelTable(const JsonField& field, std::vector<Diagnostic>& warnings) {
+    KernelTable table;
+    for (const JsonMember& member : field.members()) {
+        const JsonField list = field.member(member.key, member.value);
+        table[Symbol(member.key)] = readKernels(list, Symbol());
+        for (std::size_t index = 0; index < list.size(); ++index) list.at(index).checkKeys(kKernelKeys, warnings);
+    }
+    return table;
+}
+
+}  // namespace
+
+bool isGraphJson(const Input& /*input*/, std::string_view head) {
+    const std::string_view start = trimmed(head);
+    if (!start.starts_with('{') && !start.starts_with("//") && !start.starts_with("/*")) return false;
+    const std::string text = lowered(start);
+    const auto has = [&text](std::string_view key) { return text.find(key) != std::string::npos; };
+    return has("\"kernelscope_graph\"") || (!has("\"kernelscope_") && !has("\"cell_type\"") && (has("\"nodes\"") || has("\"sources\"") || has("\"kernels\": {")));
+}
+
+Document readGraphJson(const Input& input, Progress& progress) {
+    const auto saved = std::make_shared<SavedText>(SavedText{.text = input.text()});
+    Document document;
+    const Reading reading{{input.name, saved->text}, input.path.parent_path(), document.warnings};
+    GraphBuilder builder(reading);
+
+    const Json notYetRead;
+    const JsonField early(notYetRead, reading.source);
+    const Json json = parseJson(saved->text, input.name, [&](std::string_view key, Json& element) {
+        const bool isOp = equalIgnoringCase(key, "nodes");
+        if (!isOp && !equalIgnoringCase(key, "sources")) return false;
+        progress.step("Reading the graph", element.end, saved->text.size());
+        const JsonField list = early.member(key, notYetRead);
+        if (isOp) {
+            builder.addOp(list.element(element, builder.opCount()));
+        } else {
+            builder.addSource(list.element(element, builder.sourceCount()));
+        }
+        return true;
+    });
+
+    const JsonField root(json, reading.source);
+    if (const JsonField version = root["kernelscope_graph"]; !version.given()) {
+        root.fail("the key \"kernelscope_graph\" is missing", "A graph file starts with \"kernelscope_graph\": 1.");
+    } else if (version.integer() != 1) {
+        version.fail(fmt::format("format version {} is not one that this release reads", version.integer()), "It reads version 1.");
+    }
+    root.checkKeys(kTopKeys, document.warnings);
+    root.required("nodes").size();
+    root["sources"].size();
+
+    document.name = root["name"].text();
+    document.dialect = lowered(root["dialect"].text());
+    const JsonField notices = root["notices"];
+    for (std::size_t index = 0; index < notices.size(); ++index) document.notices.emplace_back(notices.at(index).text());
+    document.target = readTarget(root["target"], document.warnings);
+    document.kernels = readKernelTable(root["kernels"], document.warnings);
+    document.graph = builder.finish(root);
+    saved->asRead = document;
+    document.savedText = saved;
+    return document;
+}
+
+}  // namespace kernelscope
