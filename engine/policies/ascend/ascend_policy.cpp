@@ -1,0 +1,48 @@
+#include "engine/policies/ascend/ascend_policy.h"
+
+#include "engine/policies/ascend/choice.h"
+#include "engine/policies/ascend/conversions.h"
+#include "engine/policies/ascend/formats.h"
+#include "engine/policies/ascend/node_walk.h"
+#include "engine/policies/ascend/scoring.h"
+#include "engine/registry/op_info.h"
+
+namespace kernelscope {
+namespace ascend {
+
+Trace AscendPolicy::select(const Query& query, const Setting& setting) const { return choose(m_release, query, setting); }
+
+void AscendPolicy::run(Walk& walk) const {
+    const std::vector<bool> featureMaps = m_release.featureMaps(walk);
+    for (const NodeId op : walk.order()) decideOp(m_release, walk, op, featureMaps, false);
+    insertConversions(m_release, walk);
+}
+
+std::vector<ConversionStep> AscendPolicy::convert(const Transfer& transfer) const { return stepsFor(m_release, transfer); }
+
+std::optional<Shape> AscendPolicy::deviceShape(const Shape& shape, Port port) const {
+    return deviceShapeOf(shape, port.format, m_release.channelBlock(port.dtype));
+}
+
+}  // namespace ascend
+
+const Policy& ascendPolicy() {
+    static const ascend::Release release;
+    static const ascend::AscendPolicy policy(
+        {.name = "ascend",
+         .title = "MindSpore 0.6 on Ascend",
+         .rules = "MindSpore at commit f6c80b22f9, June 2020",
+         .dialect = "mindspore",
+         .registryFamily = kAscendRegistryFamily,
+         .defaultRegistry = "ascend-0.7",
+         .options = {{"reduce_precision", "Reduce precision", "Let a float32 op take a float16 kernel (enable_reduce_precision)", true},
+                     {"mode", "Mode", "MindSpore's execution mode", "graph", {"graph", "pynative"}},
+                     {"graph_kernel", "Graph kernel", "Ask AKG for BatchMatMul (enable_graph_kernel)", false}},
+         .scorePositions = ascend::scorePositions(),
+         .caveats = {"MindSpore 2.3 and later, and CANN's graph engine, do not choose by these rules.",
+                     "Fusions, and passes that fold a Cast into its neighbour, are not modelled."}},
+        release);
+    return policy;
+}
+
+}  // namespace kernelscope
