@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 }
 
 [[noreturn]] void refuseSize(const std::string& name) {
-    throw Error({.file = name, .cause = fmt::format("larger than the limit of {} GiB on a text file",
-                                                    limits::kTextFileBytes >> 30)});
+    throw Error({.file = name,
+                 .cause = fmt::format("larger than the limit of {} GiB on a text file", limits::kTextFileBytes >> 30)});
 }
 
 class Descriptor {
@@ -80,7 +80,7 @@ void writeStream(const fs::path& file, const fs::path& shownAs, const std::funct
 Input Input::open(const fs::path& path) {
     if (path == "-") return readStream(STDIN_FILENO, "standard input");
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     if (file.number() < 0 || fstat(file.number(), &status) != 0) {
         fail(path, "open", errno == ENOENT ? nearestNeighbour(path) : "");
     }
@@ -97,9 +97,9 @@ Input Input::open(const fs::path& path) {
     }
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
     if (start == MAP_FAILED && size > limits::kTextFileBytes) {
-        fail(path, "map it into memory", fmt::format("It has {}; the limit is {} GiB on a text file and {} GiB on a model.",
-                                                     bytesText(status.st_size), limits::kTextFileBytes >> 30,
-                                                     limits::kModelFileBytes >> 30));
+        fail(path, "map it into memory",
+             fmt::format("It has {}; the limit is {} GiB on a text file and {} GiB on a model.",
+                         bytesText(status.st_size), limits::kTextFileBytes >> 30, limits::kModelFileBytes >> 30));
     }
     if (start == MAP_FAILED) fail(path, "read");
     return {.name = path.string(),
@@ -111,6 +111,11 @@ Input Input::open(const fs::path& path) {
 Input Input::fromBytes(std::string name, std::string bytes) {
     const auto owner = std::make_shared<const std::string>(std::move(bytes));
     return {.name = std::move(name), .bytes = *owner, .owner = owner};
+}
+
+std::string Input::stem() const {
+    const fs::path last = fs::path(name).stem();
+    return (last.extension() == ".graph" ? last.stem() : last).string();
 }
 
 std::string Input::text() const {

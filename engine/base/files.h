@@ -21,6 +21,8 @@ struct Input {
     static Input open(const std::filesystem::path& path);
     static Input fromBytes(std::string name, std::string bytes);
 
+    /// The name without its folder and endings.
+    std::string stem() const;
     /// The bytes decoded by `decodeText`. Throws `Error` past the limit on text files.
     std::string text() const;
     /// The decoded start of the bytes, for telling formats apart.

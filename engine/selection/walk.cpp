@@ -10,8 +10,11 @@
 namespace kernelscope {
 namespace {
 
-constexpr Rule kUnmapped{"unmapped",
-                         "{op} has no counterpart that we know of in this framework, so nothing is known of its kernel", ""};
+constexpr Rule kUnmapped{
+    "unmapped", "{op} has no counterpart that we know of in this framework, so nothing is known of its kernel", ""};
+
+constexpr Rule kFolded{"folded",
+                       "{op} only computes a shape, which this framework does while compiling, without a kernel", ""};
 
 std::size_t hashOf(std::size_t seed, const TensorType& type) {
     seed = mixHash(seed, static_cast<std::size_t>(type.dtype));
@@ -60,7 +63,8 @@ Walk::Walk(Graph graph, const WalkContext& context) : m_context(context), m_orde
 }
 
 void Walk::setState(Value value, Port port) {
-    if (value.present() && value.output < graph()[value.node].outputs.size()) m_result.states[m_result.slotOf(value)] = port;
+    if (value.present() && value.output < graph()[value.node].outputs.size())
+        m_result.states[m_result.slotOf(value)] = port;
 }
 
 void Walk::place(NodeId source, Port port, Use by, Reason why) {
@@ -106,8 +110,9 @@ std::shared_ptr<const Trace> Walk::select(const Query& query) {
 }
 
 const Trace& Walk::decide(NodeId node, const Query& query) {
-    if (graph()[node].unmapped) {
-        const Verdict verdict{.status = Status::Unmapped, .why = {&kUnmapped, std::nullopt, {{"op", query.op}}}};
+    if (const bool folded = graph()[node].folded; folded || graph()[node].unmapped) {
+        const Verdict verdict{.status = folded ? Status::Exact : Status::Unmapped,
+                              .why = {folded ? &kFolded : &kUnmapped, std::nullopt, {{"op", query.op}}}};
         record(node, std::make_shared<const Trace>(Trace{.query = query, .verdict = verdict}));
     } else {
         record(node, select(query));
@@ -122,7 +127,8 @@ void Walk::record(NodeId node, std::shared_ptr<const Trace> trace) {
     const Kernel* kernel = trace->selectedKernel();
     const std::vector<TensorType>& outputs = graph()[node].outputs;
     for (std::uint32_t index = 0; index < outputs.size(); ++index) {
-        setState({node, index}, kernel && index < kernel->outputs.size() ? kernel->outputs[index] : Port{outputs[index].dtype});
+        setState({node, index},
+                 kernel && index < kernel->outputs.size() ? kernel->outputs[index] : Port{outputs[index].dtype});
     }
     decision.trace = std::move(trace);
 }

@@ -15,9 +15,12 @@ namespace {
 
 template <std::size_t N>
 using Keys = std::array<std::string_view, N>;
-constexpr Keys<10> kTopKeys{"kernelscope_graph", "name", "target", "dialect", "notices", "sources", "nodes", "outputs", "subgraphs", "kernels"};
-constexpr Keys<10> kSourceKeys{"name", "kind", "dtype", "shape", "device", "value", "data", "subgraph", "recorded", "source_line"};
-constexpr Keys<13> kNodeKeys{"name", "op", "inputs", "outputs", "attrs", "domain", "slots", "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line"};
+constexpr Keys<10> kTopKeys{"kernelscope_graph", "name",  "target",  "dialect",   "notices",
+                            "sources",           "nodes", "outputs", "subgraphs", "kernels"};
+constexpr Keys<10> kSourceKeys{"name",  "kind", "dtype",    "shape",    "device",
+                               "value", "data", "subgraph", "recorded", "source_line"};
+constexpr Keys<13> kNodeKeys{"name", "op",  "inputs",         "outputs",  "attrs",    "domain",     "slots",
+                             "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line"};
 constexpr Keys<2> kTypeKeys{"dtype", "shape"};
 constexpr Keys<5> kKernelKeys{"backend", "inputs", "outputs", "ref", "all_same"};
 constexpr Keys<2> kTargetKeys{"policy", "registry"};
@@ -69,14 +72,16 @@ public:
             node.outputs.push_back({readDType(output.required("dtype")), readShape(output["shape"])});
             output.checkKeys(kTypeKeys, m_reading.warnings);
         }
-        if (const JsonField attributes = field["attrs"]; !attributes.members().empty()) node.attributes = attributes.json();
+        if (const JsonField attributes = field["attrs"]; !attributes.members().empty())
+            node.attributes = attributes.json();
 
         const JsonField slots = field["slots"], absent = field["absent_outputs"];
         for (std::size_t index = 0; index < slots.size(); ++index) node.slots.emplace_back(slots.at(index).text());
         if (slots.given() && slots.size() != inputs.size()) {
             slots.fail(fmt::format("{} for {}", counted(slots.size(), "slot"), counted(inputs.size(), "input")));
         }
-        for (std::size_t index = 0; index < absent.size(); ++index) node.absentOutputs.push_back(count(absent.at(index)));
+        for (std::size_t index = 0; index < absent.size(); ++index)
+            node.absentOutputs.push_back(count(absent.at(index)));
         if (const JsonField pin = field["pin"]; pin.given()) node.pin = count(pin);
         if (const JsonField body = field["body"]; body.given()) node.body = readBody(body, node.inputs.size());
     }
@@ -84,7 +89,8 @@ public:
     /// `owner` is the object that holds the lists.
     Graph finish(const JsonField& owner) {
         m_ids.reserve(m_sources.size() + m_ops.size());
-        for (std::size_t index = 0; index < m_sources.size() + m_ops.size(); ++index) claimName(owner, static_cast<NodeId>(index));
+        for (std::size_t index = 0; index < m_sources.size() + m_ops.size(); ++index)
+            claimName(owner, static_cast<NodeId>(index));
         resolveInputs(owner);
 
         Graph graph;
@@ -139,12 +145,16 @@ private:
         for (std::size_t index = 0; index < inputs; ++index) {
             const JsonField param = params.at(index);
             builder.m_sourceSpans.push_back({param.json().begin, param.json().end});
-            builder.m_sources.push_back({.kind = NodeKind::Input, .name = std::string(param.text()), .outputs = {{}}, .outputsDeclared = false});
+            builder.m_sources.push_back({.kind = NodeKind::Input,
+                                         .name = std::string(param.text()),
+                                         .outputs = {{}},
+                                         .outputsDeclared = false});
         }
         builder.m_params = inputs;
         for (std::size_t index = 0; index < sources.size(); ++index) {
             builder.addSource(sources.at(index));
-            if (builder.m_sources.back().kind == NodeKind::Input) sources.at(index).fail("a body's inputs are its params");
+            if (builder.m_sources.back().kind == NodeKind::Input)
+                sources.at(index).fail("a body's inputs are its params");
         }
         for (std::size_t index = 0; index < nodes.size(); ++index) builder.addOp(nodes.at(index));
         return std::make_shared<const Graph>(builder.finish(body));
@@ -173,7 +183,8 @@ private:
         if (isNew) return;
         const Diagnostic earlier = about(owner, first->second, "");
         Diagnostic diagnostic = about(owner, id, ".name");
-        diagnostic.cause = fmt::format("the name \"{}\" is used twice: {} on line {} has it too", first->first, earlier.place, earlier.line);
+        diagnostic.cause = fmt::format("the name \"{}\" is used twice: {} on line {} has it too", first->first,
+                                       earlier.place, earlier.line);
         diagnostic.hint = "Every source and node needs a name of its own.";
         throw Error(std::move(diagnostic));
     }
@@ -199,10 +210,13 @@ private:
         Diagnostic diagnostic = locate();
         if (producer) {
             diagnostic.cause = fmt::format("\"{}\" has no output {}", name, output);
-            if (counts) diagnostic.hint = fmt::format("It has {}, counted from 0.", counted(producer->outputs.size(), "output"));
+            if (counts)
+                diagnostic.hint =
+                    fmt::format("It has {}, counted from 0.", counted(producer->outputs.size(), "output"));
         } else {
             std::vector<std::string_view> names;
-            for (std::size_t index = 0; index < m_ids.size(); ++index) names.push_back(nodeAt(static_cast<NodeId>(index)).name);
+            for (std::size_t index = 0; index < m_ids.size(); ++index)
+                names.push_back(nodeAt(static_cast<NodeId>(index)).name);
             diagnostic.cause = fmt::format("no source or node is named \"{}\"", name);
             diagnostic.hint = didYouMean(name, names);
         }
@@ -222,7 +236,8 @@ private:
                     reference = unescaped.text();
                 }
                 m_ops[op].inputs[index] = resolve(reference, [&] {
-                    return about(owner, static_cast<NodeId>(m_sources.size() + op), fmt::format(".inputs[{}]", index), *span);
+                    return about(owner, static_cast<NodeId>(m_sources.size() + op), fmt::format(".inputs[{}]", index),
+                                 *span);
                 });
             }
         }
@@ -248,7 +263,8 @@ private:
             if (field["owner"].given() && (parent == m_ids.end() || nodeAt(parent->second).isSource())) {
                 field["owner"].fail(fmt::format("no node is named \"{}\"", field["owner"].text()));
             }
-            subgraphs.push_back({std::string(field["name"].text()), parent == m_ids.end() ? NodeId::None : parent->second, resolveAll(field["outputs"])});
+            subgraphs.push_back({std::string(field["name"].text()),
+                                 parent == m_ids.end() ? NodeId::None : parent->second, resolveAll(field["outputs"])});
         }
         for (std::size_t index = 0; index < m_ids.size(); ++index) {
             const auto id = static_cast<NodeId>(index);
@@ -265,7 +281,8 @@ private:
         if (cycle.empty()) return;
         constexpr std::size_t kShown = 8;
         std::string path;
-        for (std::size_t index = 0; index < std::min(cycle.size(), kShown); ++index) path += graph[cycle[index]].name + " -> ";
+        for (std::size_t index = 0; index < std::min(cycle.size(), kShown); ++index)
+            path += graph[cycle[index]].name + " -> ";
         if (cycle.size() > kShown) path += fmt::format("({} more) -> ", cycle.size() - kShown);
         Diagnostic diagnostic = about(owner, cycle.front(), "");
         diagnostic.cause = fmt::format("the nodes form a cycle: {}{}", path, graph[cycle.front()].name);
@@ -283,7 +300,8 @@ private:
 
 Target readTarget(const JsonField& field, std::vector<Diagnostic>& warnings) {
     field.checkKeys(kTargetKeys, warnings);
-    Target target{lowered(trimmed(field["policy"].text())), std::string(field["registry"].text()), field.others(kTargetKeys)};
+    Target target{lowered(trimmed(field["policy"].text())), std::string(field["registry"].text()),
+                  field.others(kTargetKeys)};
     if (target.options.isObject()) {
         for (JsonMember& option : target.options.editMembers()) option.key = lowered(option.key);
     }
@@ -307,7 +325,8 @@ bool isGraphJson(const Input& /*input*/, std::string_view head) {
     if (!start.starts_with('{') && !start.starts_with("//") && !start.starts_with("/*")) return false;
     const std::string text = lowered(start);
     const auto has = [&text](std::string_view key) { return text.find(key) != std::string::npos; };
-    return has("\"kernelscope_graph\"") || (!has("\"kernelscope_") && !has("\"cell_type\"") && (has("\"nodes\"") || has("\"sources\"") || has("\"kernels\": {")));
+    return has("\"kernelscope_graph\"") || (!has("\"kernelscope_") && !has("\"cell_type\"") &&
+                                            (has("\"nodes\"") || has("\"sources\"") || has("\"kernels\": {")));
 }
 
 Document readGraphJson(const Input& input, Progress& progress) {
@@ -335,16 +354,18 @@ Document readGraphJson(const Input& input, Progress& progress) {
     if (const JsonField version = root["kernelscope_graph"]; !version.given()) {
         root.fail("the key \"kernelscope_graph\" is missing", "A graph file starts with \"kernelscope_graph\": 1.");
     } else if (version.integer() != 1) {
-        version.fail(fmt::format("format version {} is not one that this release reads", version.integer()), "It reads version 1.");
+        version.fail(fmt::format("format version {} is not one that this release reads", version.integer()),
+                     "It reads version 1.");
     }
     root.checkKeys(kTopKeys, document.warnings);
     root.required("nodes").size();
     root["sources"].size();
 
-    document.name = root["name"].text();
+    document.name = root["name"].given() ? root["name"].text() : input.stem();
     document.dialect = lowered(root["dialect"].text());
     const JsonField notices = root["notices"];
-    for (std::size_t index = 0; index < notices.size(); ++index) document.notices.emplace_back(notices.at(index).text());
+    for (std::size_t index = 0; index < notices.size(); ++index)
+        document.notices.emplace_back(notices.at(index).text());
     document.target = readTarget(root["target"], document.warnings);
     document.kernels = readKernelTable(root["kernels"], document.warnings);
     document.graph = builder.finish(root);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/cli/command_line.h"
+
+namespace kernelscope::cli {
+
+Command selectCommand();
+Command explainCommand();
+Command convertCommand();
+Command listCommand();
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,24 @@
+#include <iostream>
+#include <new>
+
+#include "app/cli/commands.h"
+#include "engine/base/diagnostic.h"
+
+int main(int argc, char** argv) {
+    using namespace kernelscope::cli;
+    std::ios::sync_with_stdio(false);
+    const std::vector<Command> commands{
+        selectCommand(),
+        explainCommand(),
+        convertCommand(),
+        listCommand(),
+    };
+    try {
+        return runCommandLine(commands, argc, argv);
+    } catch (const kernelscope::Error& error) {
+        std::cerr << "error: " << error.what() << '\n';
+    } catch (const std::bad_alloc&) {
+        std::cerr << "error: out of memory\n";
+    }
+    return BadInput;
+}

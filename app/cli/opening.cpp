@@ -1,0 +1,139 @@
+#include "app/cli/opening.h"
+
+#include <iostream>
+
+#include "app/cli/terminal.h"
+#include "engine/base/json_parser.h"
+#include "engine/base/text.h"
+
+namespace kernelscope::cli {
+namespace {
+
+Input inputNamed(const std::string& name) {
+    constexpr std::string_view kPrefix = "sample:";
+    if (!name.starts_with(kPrefix) || std::filesystem::exists(name)) return Input::open(name);
+    for (const Sample& sample : allSamples()) {
+        if (sample.name == name.substr(kPrefix.size())) return sample.input;
+    }
+    throw Error({.file = name, .cause = "there is no such sample", .hint = "kernelscope-cli list shows them."});
+}
+
+std::pair<std::string, std::string> assignment(std::string_view flag, std::string_view text) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == std::string_view::npos || equals == 0)
+        throw Error({.place = std::string(flag), .cause = fmt::format("expected NAME=VALUE, found \"{}\"", text)});
+    return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+void setOption(Target& target, const std::string& text) {
+    const auto [key, value] = assignment("--set", text);
+    const auto& options = (target.policy.empty() ? *allPolicies().front() : findPolicy(target.policy)).info().options;
+    std::vector<std::string_view> keys{"opsets", "dims", "disabled_backends"};
+    for (const PolicyOption& option : options) keys.push_back(option.key);
+    if (std::ranges::find(keys, key) == keys.end()) {
+        throw Error({.place = "--set",
+                     .cause = fmt::format("the policy has no option \"{}\"", key),
+                     .hint = fmt::format("It has: {}.", fmt::join(keys, ", "))});
+    }
+    const auto option = std::ranges::find(options, key, &PolicyOption::key);
+    if (value.starts_with('{') || value.starts_with('[') || value == "true" || value == "false") {
+        target.options.set(key, parseJson(value, "--set"));
+    } else {
+        const bool isList = key == "disabled_backends" || (option != options.end() && option->fallback.isArray());
+        target.options.set(key, isList ? Json::arrayOf(split(value, ',')) : Json(value));
+    }
+}
+
+void setNumber(Json& options, std::string_view key, std::string_view flag, const std::string& name,
+               const std::string& text) {
+    const auto number = parseInteger(text);
+    if (!number || *number < 0)
+        throw Error({.place = std::string(flag), .cause = fmt::format("expected a whole number, found \"{}\"", text)});
+    options.set(key, Json(options[key]).set(name, *number));
+}
+
+}  // namespace
+
+std::vector<Parameter> withModelParameters(std::vector<Parameter> own) {
+    std::vector<std::string> policies;
+    for (const Policy* policy : allPolicies()) policies.emplace_back(policy->info().name);
+    own.insert(own.begin(), {"FILE", "", "A graph file, a model, an IR dump or a log"});
+    own.insert(own.end(), {
+                              {"--policy", "NAME", "Whose rules choose: " + listed(policies, "or")},
+                              {"--registry", "NAME_OR_FILE", "The kernels to choose from"},
+                              {"--no-reduce-precision", "", "Never let an op take a narrower kernel"},
+                              {"--set", "KEY=VALUE", "Set an option of the policy; `list` shows them", true},
+                              {"--disable", "BACKEND", "Take a backend's kernels away", true},
+                              {"--dim", "NAME=SIZE", "Pin a symbolic dimension", true},
+                              {"--opset", "VERSION", "Take the model to be of this ONNX opset"},
+                          });
+    return own;
+}
+
+void overrideTarget(Document& document, const Arguments& arguments) {
+    Target& target = document.target;
+    if (arguments.has("--policy")) {
+        const PolicyInfo& policy = findPolicy(arguments.value("--policy")).info();
+        // The file's registry was chosen for the file's policy.
+        if (!target.policy.empty() && policy.name != target.policy) target.registry.clear();
+        target.policy = policy.name;
+    }
+    if (arguments.has("--registry")) {
+        const std::string registry = arguments.value("--registry");
+        loadRegistry(registry);
+        target.registry = std::filesystem::exists(registry) ? std::filesystem::absolute(registry).string() : registry;
+    }
+    if (arguments.has("--no-reduce-precision")) target.options.set("reduce_precision", false);
+    for (const std::string& text : arguments.all("--set")) setOption(target, text);
+    if (arguments.has("--disable")) target.options.set("disabled_backends", Json::arrayOf(arguments.all("--disable")));
+    for (const std::string& text : arguments.all("--dim")) {
+        const auto [name, size] = assignment("--dim", text);
+        setNumber(target.options, "dims", "--dim", name, size);
+    }
+    if (arguments.has("--opset")) setNumber(target.options, "opsets", "--opset", "", arguments.value("--opset"));
+}
+
+Document openDocument(const Arguments& arguments, std::string_view argument) {
+    Document document = readDocument(inputNamed(arguments.value(argument)), terminalProgress());
+    overrideTarget(document, arguments);
+    return document;
+}
+
+const Analysis& analyseAndWarn(Document document) {
+    static auto* const kept = new std::vector<std::shared_ptr<const Analysis>>;
+    kept->push_back(analyse(std::make_shared<const Document>(std::move(document)), terminalProgress()));
+    clearProgress();
+    for (const Diagnostic& warning : kept->back()->warnings) std::cerr << "warning: " << toText(warning) << '\n';
+    return *kept->back();
+}
+
+NodeId findNode(const Analysis& analysis, std::string_view name) {
+    const Graph& graph = analysis.graph;
+    if (const NodeId exact = graph.find(name); exact != NodeId::None) return exact;
+    std::vector<std::string_view> names, endings;
+    for (const auto* list : {&graph.ops(), &graph.sources()}) {
+        for (const NodeId id : *list) {
+            names.emplace_back(graph[id].name);
+            if (names.back().ends_with(fmt::format("/{}", name))) endings.push_back(names.back());
+        }
+    }
+    if (endings.size() == 1) return graph.find(endings.front());
+    const Document& document = *analysis.document;
+    throw Error({.file = document.path.empty() ? document.name : document.path.string(),
+                 .cause = fmt::format("no node is named \"{}\"", name),
+                 .hint = endings.empty()
+                             ? didYouMean(name, names)
+                             : fmt::format("{} names end so, such as \"{}\".", endings.size(), endings.front())});
+}
+
+void protectInput(const Document& document, const Arguments& arguments, bool writesGraphFile) {
+    std::error_code ignored;
+    if (!std::filesystem::equivalent(document.path, arguments.value("--output"), ignored) ||
+        (writesGraphFile && isGraphFile(document)))
+        return;
+    throw Error({.file = arguments.value("--output"),
+                 .cause = "this is the input, which would be lost",
+                 .hint = "Give -o another name."});
+}
+
+}  // namespace kernelscope::cli

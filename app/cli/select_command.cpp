@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <iostream>
+
+#include "app/cli/commands.h"
+#include "app/cli/opening.h"
+#include "app/cli/terminal.h"
+#include "engine/analysis/gate.h"
+#include "engine/analysis/search.h"
+#include "engine/base/text.h"
+
+namespace kernelscope::cli {
+namespace {
+
+const ReportFormat& formatOf(const Arguments& arguments) {
+    if (arguments.has("--format")) return findReportFormat(arguments.value("--format"));
+    const std::string output = lowered(arguments.value("--output"));
+    const auto formats = allReportFormats();
+    const auto named = std::ranges::find_if(
+        formats, [&](const ReportFormat& format) { return output.ends_with(fmt::format(".{}", format.extension)); });
+    return named == formats.end() ? formats.front() : *named;
+}
+
+std::vector<NodeId> chosenOps(const Analysis& analysis, const Arguments& arguments) {
+    if (!arguments.has("--only")) return {};
+    std::vector<NodeId> ops = searchNodes(analysis, arguments.value("--only"));
+    std::erase_if(ops, [&](NodeId id) { return analysis.graph[id].isSource(); });
+    if (ops.empty())
+        throw Error({.place = "--only", .cause = fmt::format("no op matches \"{}\"", arguments.value("--only"))});
+    return ops;
+}
+
+int passGate(const Analysis& analysis, const Gate& gate) {
+    constexpr std::size_t kShown = 20;
+    const std::vector<GateFinding> findings = newFindings(analysis, gate);
+    for (const GateFinding& finding : std::span(findings).first(std::min(findings.size(), kShown))) {
+        std::cerr << fmt::format("{}: {}\n", nameOf(finding.kind), printable(analysis.graph[finding.node].name));
+    }
+    if (findings.empty()) return Fine;
+    std::cerr << "Failed on " << counted(findings.size(), gate.baseline.empty() ? "finding" : "new finding") << ".\n";
+    return Findings;
+}
+
+int select(const Arguments& arguments) {
+    const ReportFormat& format = formatOf(arguments);
+    Gate gate;
+    for (const std::string& list : arguments.all("--fail-on")) gate.failOn(list);
+    if (arguments.has("--baseline")) gate.excuse(Input::open(arguments.value("--baseline")));
+    Document document = openDocument(arguments);
+    protectInput(document, arguments, false);
+
+    const Analysis& analysis = analyseAndWarn(std::move(document));
+    const ReportRequest request{analysis, terminalProgress(), chosenOps(analysis, arguments), wantsColour(arguments)};
+    writeOutput(arguments, [&](std::ostream& out) { format.write(request, out); });
+    if (arguments.has("--fail-on") || arguments.has("--baseline")) return passGate(analysis, gate);
+    return analysis.summary.fails() ? Findings : Fine;
+}
+
+}  // namespace
+
+Command selectCommand() {
+    std::vector<std::string> formats;
+    for (const ReportFormat& format : allReportFormats()) formats.emplace_back(format.name);
+    return {"select", "Report the kernel of every op, and the problems",
+            withModelParameters(
+                {{"--format", "F", listed(formats, "or") + "; by default as OUT ends, else text"},
+                 outputParameter(),
+                 {"--only", "QUERY", "Report only the ops that a search finds, such as \"layer1 status:reduced\""},
+                 {"--fail-on", "KINDS", "Exit with 1 on these too: reduced, raised, fallback (unmatched always counts)",
+                  true},
+                 {"--baseline", "REPORT", "A JSON report whose findings do not fail"}}),
+            select};
+}
+
+}  // namespace kernelscope::cli

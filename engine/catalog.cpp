@@ -1,0 +1,58 @@
+#include "engine/catalog.h"
+
+#include "engine/policies/ascend/ascend_policy.h"
+#include "engine/policies/ascend_1_10/ascend_1_10_policy.h"
+#include "engine/readers/graph_json/graph_json.h"
+#include "engine/registry/op_info.h"
+#include "engine/registry/registry_json.h"
+#include "engine/reports/json_report.h"
+#include "engine/reports/table_reports.h"
+#include "engine/reports/text_report.h"
+
+namespace kernelscope {
+
+std::span<const Policy* const> allPolicies() {
+    static const std::vector<const Policy*> policies{
+        &ascendPolicy(),
+        &ascend110Policy(),
+    };
+    return policies;
+}
+
+// Each is asked in turn, so those that are surest of their files come first.
+std::span<const Reader> allReaders() {
+    static const std::vector<Reader> readers{
+        kGraphJsonReader,
+    };
+    return readers;
+}
+
+std::span<const RegistryFormat> allRegistryFormats() {
+    static const std::vector<RegistryFormat> formats{
+        {isRegistryJson, readRegistryJson},
+        {isOpInfo, readOpInfo},
+    };
+    return formats;
+}
+
+std::span<const ReportFormat> allReportFormats() {
+    static const std::vector<ReportFormat> formats{
+        kTextReport,
+        kJsonReport,
+        kCsvReport,
+        kMarkdownReport,
+    };
+    return formats;
+}
+
+std::string graphFileText(const Document& document) { return writeGraphJson(document); }
+
+bool isGraphFile(const Document& document) { return document.format == kGraphJsonReader.name; }
+
+Document newDocument() {
+    return {.name = "untitled",
+            .target = {std::string(allPolicies().front()->info().name)},
+            .format = std::string(kGraphJsonReader.name)};
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,61 @@
+#include "engine/reports/text_report.h"
+
+#include <ostream>
+#include <unordered_map>
+
+#include "engine/base/text.h"
+#include "engine/reports/text_table.h"
+#include "engine/reports/wording.h"
+
+namespace kernelscope {
+namespace {
+
+void writeNodes(const ReportRequest& request, std::ostream& out) {
+    const Analysis& analysis = request.analysis;
+    std::unordered_map<const Trace*, std::string> signatures;
+    TextTable table;
+    table.add({"node", "op", "outcome", "backend", "kernel"});
+    std::size_t done = 0;
+    for (const NodeId op : request.ops()) {
+        request.progress.step("Writing the report", done++, request.ops().size());
+        const Kernel* kernel = analysis.trace(op).selectedKernel();
+        const auto [signature, isNew] = signatures.try_emplace(&analysis.trace(op));
+        if (isNew && kernel) signature->second = signatureOf(*kernel);
+        table.add({analysis.graph[op].name, analysis.graph[op].op.str(), outcomeOf(analysis, op),
+                   kernel ? kernel->backend.str() : "-", signature->second},
+                  escapeFor(analysis.statusOf(op), request.colour));
+    }
+    table.write(out, "");
+}
+
+void writeProblems(const ReportRequest& request, std::ostream& out) {
+    constexpr std::size_t kShownConversions = 5;
+    const std::vector<Problem> problems = problemsOf(request);
+    if (!problems.empty()) out << "\nProblems, worst first\n";
+    std::size_t conversions = 0;
+    for (const Problem& problem : problems) {
+        const bool isConversion = problem.kind == ProblemKind::Conversions;
+        if (isConversion && ++conversions > kShownConversions) continue;
+        out << fmt::format("  {}: {}, {} {}\n", printable(problem.title), extentOf(problem),
+                           problem.nodes.size() > 1 ? "such as" : "namely",
+                           printable(request.analysis.graph[problem.nodes.front()].name));
+        if (!isConversion) out << "      " << printable(problem.cause) << '\n';
+    }
+    if (conversions > kShownConversions)
+        out << fmt::format("  and {} of conversions\n", counted(conversions - kShownConversions, "smaller group"));
+}
+
+}  // namespace
+
+// The findings come last, where a terminal leaves them in view.
+void writeTextReport(const ReportRequest& request, std::ostream& out) {
+    const Analysis& analysis = request.analysis;
+    if (!request.ops().empty()) writeNodes(request, out);
+    writeProblems(request, out);
+    out << fmt::format("\n{}: {}.\n{}.\nRules: {}.\n", printable(analysis.document->name),
+                       outcomeLine(analysis.summary), conversionLine(analysis.summary),
+                       printable(analysis.provenance()));
+    for (const std::string& caveat : caveatsOf(analysis)) out << "Note: " << printable(caveat) << '\n';
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,84 @@
+#include "engine/reports/wording.h"
+
+#include <numeric>
+
+#include "engine/base/text.h"
+
+namespace kernelscope {
+
+std::string outcomeLine(const Summary& summary) {
+    const std::size_t total = std::accumulate(summary.byStatus.begin(), summary.byStatus.end(), std::size_t{0});
+    std::string line = counted(total, "op");
+    std::string_view separator = ": ";
+    const auto add = [&](std::size_t count, std::string_view what) {
+        if (count == 0) return;
+        line += fmt::format("{}{} {}", separator, count, what);
+        separator = ", ";
+    };
+    add(summary.count(Status::Unmatched), "with no kernel");
+    for (const Status status : {Status::Unmapped, Status::Reduced, Status::Raised, Status::Exact})
+        add(summary.count(status), nameOf(status));
+    separator = "; ";
+    add(summary.fellBack, "fell back");
+    add(summary.differsFromRecord, "not as recorded");
+    add(summary.assumed, "resting on an assumption");
+    return line;
+}
+
+std::string conversionLine(const Summary& summary) {
+    if (summary.conversions() == 0) return "No conversions";
+    std::vector<std::string> kinds;
+    for (const auto& [count, name] :
+         {std::pair(summary.casts, "Cast"), {summary.transData, "TransData"}, {summary.copies, "copy"}}) {
+        if (count > 0) kinds.push_back(fmt::format("{} {}", count, name));
+    }
+    const std::string line =
+        fmt::format("{} ({})", counted(summary.conversions(), "conversion"), fmt::join(kinds, ", "));
+    if (summary.unsizedConversions == summary.conversions()) return line + ", of unknown size";
+    return fmt::format(
+        "{}, about {} moved (an estimate{})", line, bytesText(summary.convertedBytes),
+        summary.unsizedConversions > 0 ? fmt::format(" without {} of unknown size", summary.unsizedConversions) : "");
+}
+
+std::string extentOf(const Problem& problem) {
+    const std::string nodes = counted(problem.nodes.size(), "node");
+    if (problem.microseconds)
+        return fmt::format("{}, {:.0f} µs measured{}", nodes, *problem.microseconds,
+                           problem.harmless ? ": harmless" : "");
+    return problem.kind == ProblemKind::Conversions && problem.bytes > 0
+               ? fmt::format("{}, about {}", nodes, bytesText(problem.bytes))
+               : nodes;
+}
+
+std::string outcomeOf(const Analysis& analysis, NodeId op) {
+    std::string text(nameOf(analysis.statusOf(op)));
+    if (analysis.trace(op).verdict.fellBack) text += ", fell back";
+    if (analysis.agreesWithRecord(op) == false) text += ", differs";
+    if (analysis.decision(op).assumed()) text += ", assumed";
+    return text;
+}
+
+std::vector<std::string> caveatsOf(const Analysis& analysis) {
+    std::vector<std::string> caveats = analysis.document->notices;
+    const auto& own = analysis.policy->info().caveats;
+    caveats.insert(caveats.end(), own.begin(), own.end());
+    return caveats;
+}
+
+std::vector<Problem> problemsOf(const ReportRequest& request) {
+    std::vector<Problem> problems = findProblems(request.analysis);
+    if (request.only.empty()) return problems;
+    std::vector<bool> wanted(request.analysis.graph.idLimit());
+    for (const NodeId op : request.only) wanted[indexOf(op)] = true;
+    for (Problem& problem : problems) {
+        // The totals were the whole group's.
+        if (std::erase_if(problem.nodes, [&](NodeId node) { return !wanted[indexOf(node)]; }) > 0) {
+            problem.bytes = 0;
+            problem.microseconds.reset();
+        }
+    }
+    std::erase_if(problems, [](const Problem& problem) { return problem.nodes.empty(); });
+    return problems;
+}
+
+}  // namespace kernelscope
