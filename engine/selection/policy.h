@@ -67,6 +67,10 @@ public:
     virtual void run(Walk& walk) const = 0;
     /// What the framework would insert on one edge. It also prices fixes and the search.
     virtual std::vector<ConversionStep> convert(const Transfer& /*transfer*/) const { return {}; }
+    /// The candidates that could run in the selected one's place, if pinned. The search chooses among them.
+    virtual CandidateList alternatives(const Trace& /*trace*/) const { return {}; }
+    /// How a source comes to lie when a kernel that wants `port` places it.
+    virtual Port placed(const Node& /*source*/, Port port, const Setting& /*setting*/) const { return port; }
     /// The shape with the format's padding; nothing if the pair has none.
     virtual std::optional<Shape> deviceShape(const Shape& shape, Port /*port*/) const { return shape; }
 };

@@ -5,12 +5,15 @@
 #include "engine/policies/ascend/formats.h"
 #include "engine/policies/ascend/node_walk.h"
 #include "engine/policies/ascend/scoring.h"
+#include "engine/policies/ascend/verdict.h"
 #include "engine/registry/op_info.h"
 
 namespace kernelscope {
 namespace ascend {
 
-Trace AscendPolicy::select(const Query& query, const Setting& setting) const { return choose(m_release, query, setting); }
+Trace AscendPolicy::select(const Query& query, const Setting& setting) const {
+    return choose(m_release, query, setting);
+}
 
 void AscendPolicy::run(Walk& walk) const {
     const std::vector<bool> featureMaps = m_release.featureMaps(walk);
@@ -18,7 +21,15 @@ void AscendPolicy::run(Walk& walk) const {
     insertConversions(m_release, walk);
 }
 
-std::vector<ConversionStep> AscendPolicy::convert(const Transfer& transfer) const { return stepsFor(m_release, transfer); }
+std::vector<ConversionStep> AscendPolicy::convert(const Transfer& transfer) const {
+    return stepsFor(m_release, transfer);
+}
+
+CandidateList AscendPolicy::alternatives(const Trace& trace) const { return runnableCandidates(m_release, trace); }
+
+Port AscendPolicy::placed(const Node& source, Port port, const Setting& setting) const {
+    return m_release.placed(source, port, kDefaultFormat, setting);
+}
 
 std::optional<Shape> AscendPolicy::deviceShape(const Shape& shape, Port port) const {
     return deviceShapeOf(shape, port.format, m_release.channelBlock(port.dtype));
@@ -35,7 +46,8 @@ const Policy& ascendPolicy() {
          .dialect = "mindspore",
          .registryFamily = kAscendRegistryFamily,
          .defaultRegistry = "ascend-0.7",
-         .options = {{"reduce_precision", "Reduce precision", "Let a float32 op take a float16 kernel (enable_reduce_precision)", true},
+         .options = {{"reduce_precision", "Reduce precision",
+                      "Let a float32 op take a float16 kernel (enable_reduce_precision)", true},
                      {"mode", "Mode", "MindSpore's execution mode", "graph", {"graph", "pynative"}},
                      {"graph_kernel", "Graph kernel", "Ask AKG for BatchMatMul (enable_graph_kernel)", false}},
          .scorePositions = ascend::scorePositions(),

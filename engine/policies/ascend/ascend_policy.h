@@ -14,6 +14,8 @@ public:
     Trace select(const Query& query, const Setting& setting) const override;
     void run(Walk& walk) const override;
     std::vector<ConversionStep> convert(const Transfer& transfer) const override;
+    CandidateList alternatives(const Trace& trace) const override;
+    Port placed(const Node& source, Port port, const Setting& setting) const override;
     std::optional<Shape> deviceShape(const Shape& shape, Port port) const override;
 
 private:

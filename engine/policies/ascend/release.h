@@ -53,10 +53,15 @@ public:
     // The graph
     /// By node id.
     virtual std::vector<bool> featureMaps(const Walk& walk) const;
+    /// How a source that lay in the format `before` comes to lie for a kernel that wants `port`.
+    virtual Port placed(const Node& /*source*/, Port port, Symbol /*before*/, const Setting& /*setting*/) const {
+        return port;
+    }
     /// Gives a weight, constant or scalar the port of the input `by`, if this release would.
     virtual void writeBack(Walk& walk, Use by, Port port, bool refOp) const;
     /// Called for each input that an op makes.
-    virtual void reachProducer(Walk& /*walk*/, Use /*by*/, Port /*port*/, const std::vector<bool>& /*featureMaps*/) const {}
+    virtual void reachProducer(Walk& /*walk*/, Use /*by*/, Port /*port*/,
+                               const std::vector<bool>& /*featureMaps*/) const {}
 
     // Conversions
     virtual bool moves(Symbol format, const Shape& shape) const;
@@ -72,11 +77,14 @@ bool makesFeatureMap(const Node& op, const std::vector<bool>& marks);
 /// Marks the graph's inputs alone.
 std::vector<bool> inputMarks(const Graph& graph);
 /// Refuses the first of these ports whose format does not suit its tensor.
-std::optional<Reason> refuseUnsuited(const Release& release, const Query& query, const Kernel& kernel, std::span<const PortRef> ports);
+std::optional<Reason> refuseUnsuited(const Release& release, const Query& query, const Kernel& kernel,
+                                     std::span<const PortRef> ports);
 
-inline constexpr Rule kFirstReaderPlaces{"ascend.first-reader-places", "its first reader's kernel takes it as {placed}", "kernel_select_ascend.cc: SetTensorDeviceInfo"};
-inline constexpr Rule kRefOpOverwrites{"ascend.ref-op-overwrites",
-                                       "an op that updates its inputs in place overwrites it as {placed}, whatever earlier readers chose",
-                                       "kernel_select_ascend.cc: SetTensorDeviceInfo"};
+inline constexpr Rule kFirstReaderPlaces{"ascend.first-reader-places", "its first reader's kernel takes it as {placed}",
+                                         "kernel_select_ascend.cc: SetTensorDeviceInfo"};
+inline constexpr Rule kRefOpOverwrites{
+    "ascend.ref-op-overwrites",
+    "an op that updates its inputs in place overwrites it as {placed}, whatever earlier readers chose",
+    "kernel_select_ascend.cc: SetTensorDeviceInfo"};
 
 }  // namespace kernelscope::ascend

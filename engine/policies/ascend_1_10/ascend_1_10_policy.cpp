@@ -13,13 +13,19 @@ namespace {
 constexpr std::string_view kWriteBack = "kernel_select_ascend.cc: SetTensorDeviceInfo";
 constexpr Rule kFixedFormats{"ascend-1.10.fixed-formats", "after the choice, its attributes set the kernel's formats",
                              "kernel_select_ascend.cc: ResetPreFixedFormat"};
-constexpr Rule kThroughCast{"ascend-1.10.through-cast", "a reader's kernel takes it in {format}, so this Cast of a weight was given that format afterwards",
-                            "kernel_select_ascend.cc: SetCastAndWeightFormat"};
-constexpr Rule kKeepsDType{"ascend-1.10.keeps-dtype", "it is placed as {placed}: a weight keeps its own dtype, so its reader's {wanted} costs a Cast", kWriteBack};
-constexpr Rule kKeepsFormat{"ascend-1.10.keeps-format", "it is placed as {placed}, because the host will not convert it to {wanted}", kWriteBack};
+constexpr Rule kThroughCast{
+    "ascend-1.10.through-cast",
+    "a reader's kernel takes it in {format}, so this Cast of a weight was given that format afterwards",
+    "kernel_select_ascend.cc: SetCastAndWeightFormat"};
+constexpr Rule kKeepsDType{
+    "ascend-1.10.keeps-dtype",
+    "it is placed as {placed}: a weight keeps its own dtype, so its reader's {wanted} costs a Cast", kWriteBack};
+constexpr Rule kKeepsFormat{"ascend-1.10.keeps-format",
+                            "it is placed as {placed}, because the host will not convert it to {wanted}", kWriteBack};
 
 bool hostConvertsTo(Symbol format) {
-    return isAmong(format, {kNhwc, kHwcn, kNc1hwc0, kFractalZ, kFractalNz, kC1hwncoc0, kNdc1hwc0, kFractalZ3d, kNc1hwc0C04, kFractalZC04});
+    return isAmong(format, {kNhwc, kHwcn, kNc1hwc0, kFractalZ, kFractalNz, kC1hwncoc0, kNdc1hwc0, kFractalZ3d,
+                            kNc1hwc0C04, kFractalZC04});
 }
 
 void setFormats(std::vector<Port>& ports, const Json& formats) {
@@ -41,7 +47,8 @@ bool Release110::accepts(Status stage, DType inferred, DType declared) const {
     if (stage != Status::Exact && declared == Float) declared = Float32;
     if (inferred == declared) return true;
     if (stage == Status::Raised) return inferred == Float16 && declared == Float32;
-    return stage == Status::Reduced && (((inferred == Float32 || inferred == Float) && declared == Float16) || (inferred == Int64 && declared == Int32));
+    return stage == Status::Reduced && (((inferred == Float32 || inferred == Float) && declared == Float16) ||
+                                        (inferred == Int64 && declared == Int32));
 }
 
 bool Release110::isSpecial(Symbol format) const {
@@ -49,11 +56,14 @@ bool Release110::isSpecial(Symbol format) const {
 }
 
 Symbol Release110::priorityByRank(Symbol priority, const Query& query) const {
-    const bool hasVolume = std::ranges::any_of(query.inputs, [](const QueryInput& input) { return input.type.shape.rank() == 5; });
+    const bool hasVolume =
+        std::ranges::any_of(query.inputs, [](const QueryInput& input) { return input.type.shape.rank() == 5; });
     return hasVolume && priority != kFractalNz ? kNdc1hwc0 : Release::priorityByRank(priority, query);
 }
 
-int Release110::worthOf(const QueryInput& input, Symbol /*backend*/) const { return isUndecided(input) ? 1 : input.featureMap ? 10 : 2; }
+int Release110::worthOf(const QueryInput& input, Symbol /*backend*/) const {
+    return isUndecided(input) ? 1 : input.featureMap ? 10 : 2;
+}
 
 bool Release110::countsAsDefault(Symbol format) const { return format == kDefaultFormat || format == kNcdhw; }
 
@@ -77,14 +87,21 @@ std::vector<bool> Release110::featureMaps(const Walk& walk) const {
     std::vector<bool> marks = inputMarks(graph);
     for (const NodeId op : walk.order()) {
         const Node& node = graph[op];
-        const bool assigns = (node.op == "Assign" || node.op == "AssignAdd" || node.op == "AssignSub") && node.inputs.size() >= 2 &&
-                             node.inputs[0].present() && node.inputs[1].present();
+        const bool assigns = (node.op == "Assign" || node.op == "AssignAdd" || node.op == "AssignSub") &&
+                             node.inputs.size() >= 2 && node.inputs[0].present() && node.inputs[1].present();
         if (assigns && marks[indexOf(node.inputs[1].node)] && graph[node.inputs[0].node].kind != NodeKind::Constant) {
             marks[indexOf(node.inputs[0].node)] = true;
         }
         marks[indexOf(op)] = makesFeatureMap(node, marks);
     }
     return marks;
+}
+
+Port Release110::placed(const Node& source, Port port, Symbol before, const Setting& setting) const {
+    const bool onHost = !inGraphMode(setting) || setting.options["loop_sink"].isTrue();
+    const bool takesFormat = port.format == kDefaultFormat || (onHost && hostConvertsTo(port.format));
+    return {source.kind == NodeKind::Constant ? port.dtype : source.outputs[0].dtype,
+            takesFormat ? port.format : before};
 }
 
 void Release110::writeBack(Walk& walk, Use by, Port port, bool refOp) const {
@@ -94,9 +111,7 @@ void Release110::writeBack(Walk& walk, Use by, Port port, bool refOp) const {
     const bool undecided = before.dtype == DType::Unknown;
     if (source.device || (!undecided && !refOp)) return;
 
-    const bool onHost = !inGraphMode(walk.setting()) || walk.setting().options["loop_sink"].isTrue();
-    const bool takesFormat = port.format == kDefaultFormat || (onHost && hostConvertsTo(port.format));
-    const Port placed{source.kind == NodeKind::Constant ? port.dtype : source.outputs[0].dtype, takesFormat ? port.format : before.format};
+    const Port placed = this->placed(source, port, before.format, walk.setting());
     Reason why{undecided ? &kFirstReaderPlaces : &kRefOpOverwrites, std::nullopt, {{"placed", placed}}};
     if (placed.format != port.format) {
         why = {&kKeepsFormat, std::nullopt, {{"placed", placed}, {"wanted", port.format}}};
@@ -134,7 +149,9 @@ bool Release110::moves(Symbol format, const Shape& shape) const {
     return format == kNdRnnBias || ragged || Release::moves(format, shape);
 }
 
-Dim Release110::channelBlock(DType dtype) const { return dtype == DType::Int8 || dtype == DType::UInt8 ? 2 * kCubeSize : kCubeSize; }
+Dim Release110::channelBlock(DType dtype) const {
+    return dtype == DType::Int8 || dtype == DType::UInt8 ? 2 * kCubeSize : kCubeSize;
+}
 
 }  // namespace ascend
 
@@ -148,7 +165,9 @@ const Policy& ascend110Policy() {
             info.rules = "MindSpore 1.10.1";
             info.defaultRegistry = "ascend-1.10";
             std::erase_if(info.options, [](const PolicyOption& option) { return option.key == "graph_kernel"; });
-            info.options.push_back({"loop_sink", "Loop sink", "MindSpore turns it off for unknown dimensions, while loops and mixed devices", true});
+            info.options.push_back({"loop_sink", "Loop sink",
+                                    "MindSpore turns it off for unknown dimensions, while loops and mixed devices",
+                                    true});
             info.caveats.emplace_back("Custom ops, and what 1.10 added to RT and HCCL, are not modelled.");
             return info;
         }(),

@@ -30,6 +30,7 @@ public:
     void afterChoice(const Query& query, Trace& trace) const override;
 
     std::vector<bool> featureMaps(const Walk& walk) const override;
+    Port placed(const Node& source, Port port, Symbol before, const Setting& setting) const override;
     void writeBack(Walk& walk, Use by, Port port, bool refOp) const override;
     void reachProducer(Walk& walk, Use by, Port port, const std::vector<bool>& featureMaps) const override;
 
