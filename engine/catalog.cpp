@@ -2,6 +2,9 @@
 
 #include "engine/policies/ascend/ascend_policy.h"
 #include "engine/policies/ascend_1_10/ascend_1_10_policy.h"
+#include "engine/policies/mindspore_cpu/mindspore_cpu_policy.h"
+#include "engine/policies/mindspore_cpu_2/mindspore_cpu_2_policy.h"
+#include "engine/policies/paddle/paddle_policy.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/registry/op_info.h"
 #include "engine/registry/registry_json.h"
@@ -13,8 +16,7 @@ namespace kernelscope {
 
 std::span<const Policy* const> allPolicies() {
     static const std::vector<const Policy*> policies{
-        &ascendPolicy(),
-        &ascend110Policy(),
+        &ascendPolicy(), &ascend110Policy(), &mindSporeCpuPolicy(), &mindSporeCpu2Policy(), &paddlePolicy(),
     };
     return policies;
 }
