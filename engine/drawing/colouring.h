@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "engine/graph/graph.h"
+#include "engine/analysis/analysis.h"
+#include "engine/drawing/palette.h"
 
 namespace kernelscope {
 
@@ -17,5 +19,24 @@ struct NodeNumbers {
     std::string unit;   ///< follows each number; may be empty
     std::vector<std::pair<NodeId, double>> values;
 };
+
+struct LegendEntry {
+    std::string text;
+    Colour fill;
+    std::optional<Mark> mark;
+};
+
+/// Fills for the cards, and what they mean.
+struct Colouring {
+    ColourBy by = ColourBy::Outcome;
+    std::string title, unit;
+    std::vector<LegendEntry> legend;
+    std::vector<Colour> fills;                   ///< by node id; empty where the outcome decides
+    std::vector<std::optional<double>> numbers;  ///< by node id, for `ColourBy::Number`; NaN counts as infinite
+
+    std::string numberText(double number) const;
+};
+
+Colouring colourNodes(const Analysis& analysis, ColourBy by, const NodeNumbers& numbers, const Palette& palette);
 
 }  // namespace kernelscope
