@@ -36,7 +36,7 @@ public:
             const NodeId from = m_hierarchy.units[edge.from].node;
             const NodeId to = m_hierarchy.units[edge.to].node;
             look.lit = look.lit || isLit(edge.use) || (m_cause.contains(from) && m_cause.contains(edge.use.node));
-            look.besideSelected = look.besideSelected || from == m_emphasis.selected || to == m_emphasis.selected;
+            look.besideSelected = look.besideSelected || from == m_emphasis.selected || to == m_emphasis.selected || edge.use == m_emphasis.pointedEdge;
             look.undecided = look.undecided && m_undecided.contains(to);
             joinsHits = joinsHits || (isHit(from) && isHit(to));
         }

@@ -33,6 +33,7 @@ struct Emphasis {
         std::vector<Use> edges;
     };
     NodeId selected = NodeId::None;
+    std::optional<Use> pointedEdge;
     std::optional<NodeSet> hits;
     std::array<Lit, 3> lights;  ///< by `Light`
     std::unordered_map<NodeId, std::string> captions;

@@ -75,6 +75,10 @@ struct Scene {
     const Analysis& analysis() const { return *hierarchy->analysis; }
     /// The unit's card, or the fold that hides it.
     std::uint32_t cardOf(std::uint32_t unit) const;
+    /// The open group that the card lies in.
+    std::uint32_t groupAround(const Card& card) const {
+        return card.kind == CardKind::Fold ? hierarchy->groups[card.group].parent : hierarchy->units[card.unit].group;
+    }
     /// The node that a click on the card selects; None for a fold or a stub.
     NodeId nodeOf(const Card& card) const;
     /// The node's card, pill or first chip; nothing while it is folded away.

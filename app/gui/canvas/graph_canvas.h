@@ -7,12 +7,9 @@
 #include <vector>
 
 #include "engine/analysis/analysis.h"
-#include "engine/drawing/colouring.h"
+#include "engine/drawing/look.h"
 
 namespace kernelscope {
-
-/// What is lit. The three kinds are independent; `Cause` also dims all else.
-enum class Light : std::uint8_t { Hover, Cause, Changed };
 
 /// The graph as one painted widget, with its breadcrumb, legend and minimap. It follows its `QPalette` between light
 /// and dark. It handles the wheel, drags, the arrows, Enter and Backspace; other keys are the window's.
@@ -74,6 +71,9 @@ public:
     bool isSettled() const;
     /// In the widget's coordinates: the node's card, pill or chip; empty while it is folded away.
     QRect rectOf(NodeId node) const;
+    /// What is laid out now; null before the first layout.
+    const Scene* scene() const;
+    QRectF toWidget(const Rect& inScene) const;
 
 signals:
     /// None for a click on the background.
