@@ -8,5 +8,6 @@ Command selectCommand();
 Command explainCommand();
 Command convertCommand();
 Command listCommand();
+Command layoutCommand();
 
 }  // namespace kernelscope::cli

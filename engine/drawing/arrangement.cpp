@@ -160,14 +160,16 @@ std::vector<Band> bandsOf(const Piece& piece, const Layers& layers, const std::v
 /// Spreads the lines that end on one card along its top, in the order they come from. An upright one stays upright.
 void spreadEnds(const Rect& card, std::vector<Route*>& routes) {
     const auto comesFrom = [](const Route* route) { return route->points[route->points.size() - 2].x; };
-    std::stable_sort(routes.begin(), routes.end(), [&](const Route* a, const Route* b) { return comesFrom(a) < comesFrom(b); });
+    std::stable_sort(routes.begin(), routes.end(),
+                     [&](const Route* a, const Route* b) { return comesFrom(a) < comesFrom(b); });
     const double last = routes.size() - 1;
     double pivot = last / 2;
     for (std::size_t index = 0; index < routes.size(); ++index) {
         if (comesFrom(routes[index]) == card.centre().x) pivot = index;
     }
     const double spacing = std::min(kInputSpacing, (card.width / 2 - 12) / std::max({pivot, last - pivot, 1.0}));
-    for (std::size_t index = 0; index < routes.size(); ++index) routes[index]->points.back().x += (index - pivot) * spacing;
+    for (std::size_t index = 0; index < routes.size(); ++index)
+        routes[index]->points.back().x += (index - pivot) * spacing;
 }
 
 void dropNeedlessPoints(std::vector<Point>& points) {
@@ -192,7 +194,8 @@ Arrangement arrange(const Piece& piece, Layouter& layouter, Progress& progress) 
     Arrangement result{.width = width, .height = bands.back().bottom()};
     std::vector<std::vector<Route*>> arriving(piece.boxes.size());
     result.routes.resize(piece.links.size());
-    for (std::size_t link = 0; link < piece.links.size(); ++link) arriving[piece.links[link].to].push_back(&result.routes[link]);
+    for (std::size_t link = 0; link < piece.links.size(); ++link)
+        arriving[piece.links[link].to].push_back(&result.routes[link]);
     for (std::size_t index = 0; index < piece.boxes.size(); ++index) {
         const Piece::Box& box = piece.boxes[index];
         const Band& band = bands[rows[index]];
@@ -211,7 +214,8 @@ Arrangement arrange(const Piece& piece, Layouter& layouter, Progress& progress) 
         points.push_back({centres[link.to] + link.toOffset, result.boxes[link.to].y});
     }
     for (std::size_t box = 0; box < piece.boxes.size(); ++box) {
-        if (piece.boxes[box].role == Role::Card && arriving[box].size() > 1) spreadEnds(result.boxes[box], arriving[box]);
+        if (piece.boxes[box].role == Role::Card && arriving[box].size() > 1)
+            spreadEnds(result.boxes[box], arriving[box]);
     }
     for (Route& route : result.routes) {
         route.label = (route.points.back() + route.points[route.points.size() - 2]) * 0.5 - Point{0, 3};

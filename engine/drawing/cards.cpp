@@ -92,7 +92,8 @@ std::string detailOf(const Analysis& analysis, NodeId op, Status status) {
     DType before = node.outputs.front().dtype;
     DType after = port.dtype;
     // A comparison's result keeps its dtype, whatever became of its inputs.
-    const std::size_t inputs = kernel && status != Status::Exact ? std::min(node.inputs.size(), kernel->inputs.size()) : 0;
+    const std::size_t inputs =
+        kernel && status != Status::Exact ? std::min(node.inputs.size(), kernel->inputs.size()) : 0;
     for (std::size_t index = 0; index < inputs && before == after; ++index) {
         if (!node.inputs[index].present()) continue;
         before = analysis.graph.typeOf(node.inputs[index]).dtype;
@@ -139,7 +140,8 @@ std::string_view memberName(const Hierarchy& hierarchy, const Group& part, bool 
 
 std::string pillText(const Analysis& analysis, std::uint32_t conversion, bool brief) {
     const ConversionStep& step = analysis.conversions[conversion].step;
-    if (brief) return step.kind == ConversionKind::Cast ? fmt::format("→{}", shortNameOf(step.to.dtype)) : step.op.str();
+    if (brief)
+        return step.kind == ConversionKind::Cast ? fmt::format("→{}", shortNameOf(step.to.dtype)) : step.op.str();
     std::string text = labelOf(step);
     if (const std::size_t at = text.find(kDefaultFormat.view()); at != std::string::npos) {
         text.replace(at, kDefaultFormat.view().size(), "Default");
@@ -187,7 +189,8 @@ std::vector<PillStack> pillStacks(Scene& scene) {
             std::sort(steps.begin(), steps.end());
         }
         PillStack& stack = stacks.emplace_back(PillStack{.wire = &wire, .omitted = all - steps.size()});
-        for (const std::uint32_t step : steps) stack.pills.push_back({.conversion = step, .wire = index, .use = edge.use});
+        for (const std::uint32_t step : steps)
+            stack.pills.push_back({.conversion = step, .wire = index, .use = edge.use});
         stack.word(analysis, false);
     }
     return stacks;
@@ -260,7 +263,8 @@ void addPills(Scene& scene) {
         stacks[index - 1].word(scene.analysis(), true);
         stacks[index].word(scene.analysis(), true);
     }
-    for (std::size_t index = 1; index < stacks.size(); ++index) stacks[index].wire->label.x += std::max(overlap(index), 0.0);
+    for (std::size_t index = 1; index < stacks.size(); ++index)
+        stacks[index].wire->label.x += std::max(overlap(index), 0.0);
     for (PillStack& stack : stacks) {
         Rect& label = stack.wire->label;
         label = Rect::around(label.corner(), stack.width, (kPillHeight + 2) * stack.pills.size());

@@ -18,8 +18,8 @@ Colouring byOutcome(const Analysis& analysis, const Palette& palette) {
     Colouring colouring{.title = "Outcome"};
     for (const Status status : {Status::Unmatched, Status::Unmapped, Status::Reduced, Status::Raised, Status::Exact}) {
         if (analysis.summary.count(status) == 0) continue;
-        colouring.legend.push_back(
-            {std::string(status == Status::Unmatched ? "no kernel" : nameOf(status)), palette.tone(status).fill, markOf(status)});
+        colouring.legend.push_back({std::string(status == Status::Unmatched ? "no kernel" : nameOf(status)),
+                                    palette.tone(status).fill, markOf(status)});
     }
     return colouring;
 }
@@ -49,7 +49,8 @@ Colouring byCategory(const Analysis& analysis, ColourBy by, const Palette& palet
         const Colour fill = palette.categories[std::min(index, last)];
         for (const NodeId op : commonestFirst[index].second) colouring.fills[indexOf(op)] = fill;
         const bool shared = index == last && commonestFirst.size() > last + 1;
-        if (index <= last) colouring.legend.push_back({shared ? "others" : std::string(commonestFirst[index].first), fill});
+        if (index <= last)
+            colouring.legend.push_back({shared ? "others" : std::string(commonestFirst[index].first), fill});
     }
     return colouring;
 }
@@ -92,7 +93,8 @@ Colouring byNumber(const Analysis& analysis, const NodeNumbers& numbers, const P
 std::string Colouring::numberText(double number) const {
     if (std::isinf(number)) return "not finite";
     const bool whole = number >= 100 && number < 1e7;
-    return std::string(trimmed(whole ? fmt::format("{:.0f} {}", number, unit) : fmt::format("{:.3g} {}", number, unit)));
+    return std::string(
+        trimmed(whole ? fmt::format("{:.0f} {}", number, unit) : fmt::format("{:.3g} {}", number, unit)));
 }
 
 Colouring colourNodes(const Analysis& analysis, ColourBy by, const NodeNumbers& numbers, const Palette& palette) {

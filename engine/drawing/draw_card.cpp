@@ -63,7 +63,8 @@ private:
     }
     void text(Point at, std::string words, double size, Face face, Colour colour, Align align = Align::Left) {
         if (words.empty()) return;
-        m_picture.shapes.emplace_back(TextShape{at + m_rect.corner(), std::move(words), size, face, align, shown(colour)});
+        m_picture.shapes.emplace_back(
+            TextShape{at + m_rect.corner(), std::move(words), size, face, align, shown(colour)});
     }
     void mark(Mark which, Point at, Colour ink, double size = kMarkSize) {
         addMark(m_picture, which, Rect{at.x, at.y, size, size}.moved(m_rect.corner()), shown(ink));
@@ -85,7 +86,8 @@ private:
         border.dashed = m_zoom >= kReadingZoom && (m_card.isStub() || (m_card.assumed && !m_look.undecided));
         if (m_look.undecided) border.colour = mix(m_ink, m_palette.canvas, 0.5);
         if (m_look.besideSelected && m_status == Status::Exact) border.colour = m_palette.text;
-        if (m_look.lit) box(whole().grown(4), radius + 4, mix(m_palette.lit, m_palette.canvas, 0.7), {m_palette.lit, 1.5});
+        if (m_look.lit)
+            box(whole().grown(4), radius + 4, mix(m_palette.lit, m_palette.canvas, 0.7), {m_palette.lit, 1.5});
         if (m_card.kind == CardKind::Fold) {
             for (const double shift : {6.0, 3.0}) box(whole().moved({shift, shift}), radius, m_fill, {border.colour});
         }
@@ -100,9 +102,9 @@ private:
         for (int start = 10; start < inside.width + inside.height; start += 10) {
             const double top = std::min<double>(start, inside.width);
             const double side = std::min<double>(start, inside.height);
-            m_picture.shapes.emplace_back(
-                PathShape{.points = {inside.corner() + Point{top, start - top}, inside.corner() + Point{start - side, side}},
-                          .stroke = {shown(mix(m_ink, m_fill, 0.82))}});
+            m_picture.shapes.emplace_back(PathShape{
+                .points = {inside.corner() + Point{top, start - top}, inside.corner() + Point{start - side, side}},
+                .stroke = {shown(mix(m_ink, m_fill, 0.82))}});
         }
     }
 
@@ -113,12 +115,13 @@ private:
         const bool marked = !isPill() && !m_look.undecided && m_status != Status::Exact;
         const double left = marked ? 36 : 8;
         if (marked) mark(markOf(m_status), {10, middle - 10}, m_ink, 20);
-        text({(left + right()) / 2, middle + 8}, fitted(m_card.title, right() - left, kSize, Face::Plain), kSize, Face::Plain,
-             m_look.undecided ? m_palette.mutedText : m_palette.text, Align::Centre);
+        text({(left + right()) / 2, middle + 8}, fitted(m_card.title, right() - left, kSize, Face::Plain), kSize,
+             Face::Plain, m_look.undecided ? m_palette.mutedText : m_palette.text, Align::Centre);
     }
 
     void paintOp() {
-        text({kCardInset + 15, 18}, m_card.title, kTitleSize, Face::Bold, m_look.undecided ? m_palette.mutedText : m_palette.text);
+        text({kCardInset + 15, 18}, m_card.title, kTitleSize, Face::Bold,
+             m_look.undecided ? m_palette.mutedText : m_palette.text);
         text({kCardInset, 33}, m_card.name, kTextSize, Face::Plain, m_palette.mutedText);
         paintChips();
         if (m_look.undecided) {
@@ -131,15 +134,17 @@ private:
             box({right() + 3 - width, 6, width, 15}, 3, m_palette.text);
             mark(Mark::FellBack, {right() + 7 - width, 9}, m_palette.canvas, 9);
         }
-        text({right(), 17.5}, m_card.badge, kSmallSize, Face::Plain, m_card.fellBack ? m_palette.canvas : m_palette.mutedText,
-             Align::Right);
+        text({right(), 17.5}, m_card.badge, kSmallSize, Face::Plain,
+             m_card.fellBack ? m_palette.canvas : m_palette.mutedText, Align::Right);
         double x = right() - kMarkSize;
-        for (const auto& [flagged, which] : {std::pair(m_card.differs, Mark::Differs), {m_card.warned, Mark::Warning}}) {
+        for (const auto& [flagged, which] :
+             {std::pair(m_card.differs, Mark::Differs), {m_card.warned, Mark::Warning}}) {
             if (!flagged) continue;
             mark(which, {x, 24}, inkOf(which, m_palette));
             x -= kMarkSize + 3;
         }
-        if (m_card.assumed) text({x + kMarkSize / 2, 33}, "?", kTextSize, Face::Bold, m_palette.mutedText, Align::Centre);
+        if (m_card.assumed)
+            text({x + kMarkSize / 2, 33}, "?", kTextSize, Face::Bold, m_palette.mutedText, Align::Centre);
         const double room = right() - kCardInset - textWidth(m_look.number, kTextSize, Face::Bold);
         const Face face = m_look.caption.empty() ? Face::Mono : Face::Bold;
         text({kCardInset, 48}, fitted(m_look.caption.empty() ? m_card.detail : m_look.caption, room, kTextSize, face),
@@ -156,7 +161,8 @@ private:
             Stroke outline{converted ? m_palette.edge : Colour{}};
             if ((m_look.litChips >> index & 1U) != 0) outline = {m_palette.lit, 2};
             box(rect, converted ? rect.height / 2 : 3, mix(m_fill, m_palette.text, 0.07), outline);
-            text({rect.centre().x, rect.y + 11}, chip.text, kSmallSize, Face::Plain, m_palette.mutedText, Align::Centre);
+            text({rect.centre().x, rect.y + 11}, chip.text, kSmallSize, Face::Plain, m_palette.mutedText,
+                 Align::Centre);
         }
     }
 

@@ -55,8 +55,9 @@ void addWire(Picture& picture, const Wire& wire, Stroke stroke, double zoom) {
     if (!path.points.empty()) picture.shapes.emplace_back(std::move(path));
     const Point tip = wire.points.back();
     if (!pointed || !area.grown(head).contains(tip)) return;
-    picture.shapes.emplace_back(PathShape{
-        .points = {tip, tip + Point{-head * 0.55, -head - 0.5}, tip + Point{head * 0.55, -head - 0.5}}, .fill = stroke.colour});
+    picture.shapes.emplace_back(
+        PathShape{.points = {tip, tip + Point{-head * 0.55, -head - 0.5}, tip + Point{head * 0.55, -head - 0.5}},
+                  .fill = stroke.colour});
 }
 
 void addWires(Picture& picture, const Scene& scene, const Look& look, double zoom) {
@@ -89,11 +90,13 @@ void addPills(Picture& picture, const Scene& scene, const Look& look, double zoo
         if (wire.undecided || !pill.rect.touches(picture.bounds)) continue;
         const auto shown = [&](Colour colour) { return wire.dimmed ? mix(colour, palette.canvas, kDimming) : colour; };
         const Rect rect = zoom < kReadingZoom ? Rect::around(pill.rect.centre(), 40, pill.rect.height) : pill.rect;
-        picture.shapes.emplace_back(BoxShape{rect, rect.height / 2, shown(palette.tone(Status::Exact).fill),
+        picture.shapes.emplace_back(BoxShape{rect,
+                                             rect.height / 2,
+                                             shown(palette.tone(Status::Exact).fill),
                                              {shown(wire.lit ? palette.lit : palette.edge)}});
         if (zoom < kReadingZoom) continue;
-        picture.shapes.emplace_back(
-            TextShape{{rect.centre().x, rect.y + 11.5}, pill.text, kSmallSize, Face::Plain, Align::Centre, shown(palette.text)});
+        picture.shapes.emplace_back(TextShape{
+            {rect.centre().x, rect.y + 11.5}, pill.text, kSmallSize, Face::Plain, Align::Centre, shown(palette.text)});
     }
 }
 
@@ -103,7 +106,8 @@ void addEdgeLabels(Picture& picture, const Scene& scene, const Look& look) {
     std::multimap<double, Rect> taken;
     const Rect area = picture.bounds.grown(2 * kLabelWidth);
     for (const Wire& wire : scene.wires) {
-        if (look.conversions && wire.label.width > 0 && wire.label.touches(area)) taken.emplace(wire.label.centre().y, wire.label);
+        if (look.conversions && wire.label.width > 0 && wire.label.touches(area))
+            taken.emplace(wire.label.centre().y, wire.label);
     }
     for (const bool selected : {true, false}) {
         for (std::size_t index = 0; index < scene.wires.size() && (selected || look.edgeLabels); ++index) {
@@ -115,7 +119,8 @@ void addEdgeLabels(Picture& picture, const Scene& scene, const Look& look) {
             }
             const UnitEdge& edge = scene.hierarchy->edges[wire.edges.front()];
             const Value value{scene.hierarchy->units[edge.from].node, edge.output};
-            std::string text = fitted(valueLabel(scene.analysis(), value, selected), kLabelWidth, kSmallSize, Face::Mono);
+            std::string text =
+                fitted(valueLabel(scene.analysis(), value, selected), kLabelWidth, kSmallSize, Face::Mono);
             const Rect beside = look.conversions ? wire.label : Rect::around(wire.label.centre(), 0, 0);
             const double width = textWidth(text, kSmallSize, Face::Mono) + 6;
             const double y = beside.centre().y;
@@ -127,8 +132,9 @@ void addEdgeLabels(Picture& picture, const Scene& scene, const Look& look) {
                 }
                 taken.emplace(y, rect);
                 picture.shapes.emplace_back(BoxShape{rect, 3, palette.canvas});
-                picture.shapes.emplace_back(TextShape{rect.corner() + Point{3, 10.5}, std::move(text), kSmallSize, Face::Mono,
-                                                      Align::Left, selected ? palette.text : palette.mutedText});
+                picture.shapes.emplace_back(TextShape{rect.corner() + Point{3, 10.5}, std::move(text), kSmallSize,
+                                                      Face::Mono, Align::Left,
+                                                      selected ? palette.text : palette.mutedText});
                 break;
             }
         }
@@ -147,7 +153,9 @@ Picture drawScene(const Scene& scene, const Look& look, const Rect& area, double
     Picture picture{area, palette.canvas};
     for (const Frame& frame : scene.frames) {
         if (!frame.rect.touches(area) || frame.rect.width * zoom < 12) continue;
-        picture.shapes.emplace_back(BoxShape{frame.rect, zoom < kTitleZoom ? 0.0 : 8.0, frameFill(scene, frame, palette),
+        picture.shapes.emplace_back(BoxShape{frame.rect,
+                                             zoom < kTitleZoom ? 0.0 : 8.0,
+                                             frameFill(scene, frame, palette),
                                              {mix(palette.edge, palette.canvas, 0.62)}});
     }
     addWires(picture, scene, look, zoom);
@@ -171,9 +179,11 @@ void addProblemMarks(Picture& picture, const Scene& scene, const Look& look, con
     for (std::size_t index = 0; index < scene.cards.size(); ++index) {
         const Card& card = scene.cards[index];
         const bool hasProblem = card.status != Status::Exact || card.fellBack || card.differs;
-        if (!hasProblem || look.cards[index].dimmed || look.cards[index].undecided || !card.rect.touches(area)) continue;
+        if (!hasProblem || look.cards[index].dimmed || look.cards[index].undecided || !card.rect.touches(area))
+            continue;
         const Point centre = card.rect.centre();
-        const Card*& worst = worstByCell[{std::lround(centre.y * scale.y / size), std::lround(centre.x * scale.x / size)}];
+        const Card*& worst =
+            worstByCell[{std::lround(centre.y * scale.y / size), std::lround(centre.x * scale.x / size)}];
         if (!worst || severityOf(card.status) > severityOf(worst->status)) worst = &card;
     }
     for (int severity = 0; severity <= severityOf(Status::Unmatched); ++severity) {
@@ -182,7 +192,8 @@ void addProblemMarks(Picture& picture, const Scene& scene, const Look& look, con
             Mark mark = markOf(card->status);
             if (card->status == Status::Exact) mark = card->differs ? Mark::Differs : Mark::FellBack;
             const Point within = card->rect.centre() - area.corner();
-            addMark(picture, mark, Rect::around(target.corner() + Point{within.x * scale.x, within.y * scale.y}, size, size),
+            addMark(picture, mark,
+                    Rect::around(target.corner() + Point{within.x * scale.x, within.y * scale.y}, size, size),
                     inkOf(mark, *look.palette));
         }
     }
@@ -190,23 +201,26 @@ void addProblemMarks(Picture& picture, const Scene& scene, const Look& look, con
 
 Rect legendSize(const Colouring& colouring) {
     double width = textWidth(colouring.title, kTextSize, Face::Bold);
-    for (const LegendEntry& entry : colouring.legend) width = std::max(width, textWidth(entry.text, kTextSize, Face::Plain) + 26);
+    for (const LegendEntry& entry : colouring.legend)
+        width = std::max(width, textWidth(entry.text, kTextSize, Face::Plain) + 26);
     return {0, 0, std::ceil(std::min(width, kLegendWidth)) + 2 * kLegendPadding,
             kLegendRow * static_cast<double>(colouring.legend.size() + 1) + kLegendPadding};
 }
 
 void addLegend(Picture& picture, const Colouring& colouring, const Palette& palette, Point corner) {
     const Stroke border{mix(palette.edge, palette.canvas, 0.5)};
-    picture.shapes.emplace_back(BoxShape{legendSize(colouring).moved(corner), 6, palette.tone(Status::Exact).fill, border});
-    Point at = corner + Point{kLegendPadding, 17};
     picture.shapes.emplace_back(
-        TextShape{at, fitted(colouring.title, kLegendWidth, kTextSize, Face::Bold), kTextSize, Face::Bold, Align::Left, palette.text});
+        BoxShape{legendSize(colouring).moved(corner), 6, palette.tone(Status::Exact).fill, border});
+    Point at = corner + Point{kLegendPadding, 17};
+    picture.shapes.emplace_back(TextShape{at, fitted(colouring.title, kLegendWidth, kTextSize, Face::Bold), kTextSize,
+                                          Face::Bold, Align::Left, palette.text});
     for (const LegendEntry& entry : colouring.legend) {
         at.y += kLegendRow;
         picture.shapes.emplace_back(BoxShape{{at.x, at.y - 11, 20, 14}, 3, entry.fill, border});
         if (entry.mark) addMark(picture, *entry.mark, {at.x + 6, at.y - 8, 8, 8}, inkOf(*entry.mark, palette));
-        picture.shapes.emplace_back(TextShape{at + Point{26, 0}, fitted(entry.text, kLegendWidth - 26, kTextSize, Face::Plain),
-                                              kTextSize, Face::Plain, Align::Left, palette.text});
+        picture.shapes.emplace_back(TextShape{at + Point{26, 0},
+                                              fitted(entry.text, kLegendWidth - 26, kTextSize, Face::Plain), kTextSize,
+                                              Face::Plain, Align::Left, palette.text});
     }
 }
 

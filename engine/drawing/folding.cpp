@@ -43,7 +43,8 @@ void Folding::showWithNeighbours(std::uint32_t unit) {
     show(unit);
     for (const Side side : {Side::Input, Side::Output}) {
         std::vector<std::uint32_t> others = m_hierarchy->neighbours(unit, side);
-        std::erase_if(others, [unit](std::uint32_t other) { return std::max(unit, other) - std::min(unit, other) > kNear; });
+        std::erase_if(others,
+                      [unit](std::uint32_t other) { return std::max(unit, other) - std::min(unit, other) > kNear; });
         others.resize(std::min(others.size(), kMostEachWay));
         for (const std::uint32_t other : others) show(other);
     }

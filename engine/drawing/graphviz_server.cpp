@@ -21,7 +21,8 @@ constexpr unsigned kOrphanSeconds = 60;
 std::optional<Layers> readLayers(std::istream& in) {
     int vertices = 0;
     int lines = 0;
-    if (!(in >> vertices >> lines) || std::min(vertices, lines) < 0 || std::max(vertices, lines) > kMostItems) return {};
+    if (!(in >> vertices >> lines) || std::min(vertices, lines) < 0 || std::max(vertices, lines) > kMostItems)
+        return {};
     Layers layers{std::vector<Layers::Vertex>(vertices), std::vector<Layers::Line>(lines)};
     for (Layers::Vertex& vertex : layers.vertices) in >> vertex.row >> vertex.width;
     for (Layers::Line& line : layers.lines) {
@@ -42,7 +43,8 @@ std::string tableWithPorts(int width, const std::set<int>& offsets) {
     std::string table = R"(<table border="0" cellborder="0" cellspacing="0" cellpadding="0"><tr>)";
     int reached = -width / 2;
     const auto cellUpTo = [&](int end, const std::string& port) {
-        table += fmt::format(R"(<td {} fixedsize="true" height="20" width="{}"></td>)", port, std::max(end - reached, 1));
+        table +=
+            fmt::format(R"(<td {} fixedsize="true" height="20" width="{}"></td>)", port, std::max(end - reached, 1));
         reached = end;
     };
     for (const int offset : offsets) {
@@ -62,7 +64,8 @@ bool answer(GVC_t* context, const Layers& layers, std::ostream& out) {
 
     std::vector<std::set<int>> ports(layers.vertices.size());
     for (const Layers::Line& line : layers.lines) {
-        if (line.fromOffset != 0 && layers.vertices[line.from].width < kWidestTable) ports[line.from].insert(line.fromOffset);
+        if (line.fromOffset != 0 && layers.vertices[line.from].width < kWidestTable)
+            ports[line.from].insert(line.fromOffset);
         if (line.toOffset != 0 && layers.vertices[line.to].width < kWidestTable) ports[line.to].insert(line.toOffset);
     }
     std::vector<Agnode_t*> nodes;

@@ -20,10 +20,10 @@ class Adjacency {
 public:
     /// Of pairs of a vertex and one entry of its list.
     Adjacency(std::size_t vertices, const Pairs& pairs) : m_starts(vertices + 2), m_entries(pairs.size()) {
-    for (const auto& [vertex, entry] : pairs) ++m_starts[vertex + 2];
-    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-    for (const auto& [vertex, entry] : pairs) m_entries[m_starts[vertex + 1]++] = entry;
-}
+        for (const auto& [vertex, entry] : pairs) ++m_starts[vertex + 2];
+        std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
+        for (const auto& [vertex, entry] : pairs) m_entries[m_starts[vertex + 1]++] = entry;
+    }
     std::span<std::uint32_t> of(std::uint32_t vertex) {
         return std::span(m_entries).subspan(m_starts[vertex], m_starts[vertex + 1] - m_starts[vertex]);
     }
@@ -205,11 +205,12 @@ private:
                 }
             }
             const std::uint32_t begin = whole.members[start].unit;
-            parts.push_back({begin, addGroup({.scope = whole.scope,
-                                              .part = static_cast<std::uint32_t>(parts.size() + 1),
-                                              .begin = begin,
-                                              .end = cut < count ? whole.members[cut].unit : whole.end,
-                                              .members = {whole.members.begin() + start, whole.members.begin() + cut}})});
+            parts.push_back(
+                {begin, addGroup({.scope = whole.scope,
+                                  .part = static_cast<std::uint32_t>(parts.size() + 1),
+                                  .begin = begin,
+                                  .end = cut < count ? whole.members[cut].unit : whole.end,
+                                  .members = {whole.members.begin() + start, whole.members.begin() + cut}})});
         }
         m_result.groups[group] = {
             .scope = whole.scope, .begin = whole.begin, .end = whole.end, .members = std::move(parts)};

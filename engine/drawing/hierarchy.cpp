@@ -60,7 +60,8 @@ std::vector<std::string_view> collectUnits(Hierarchy& hierarchy) {
         const std::vector<Value>& inputs = graph[op].inputs;
         for (std::uint32_t index = 0; index < inputs.size(); ++index) {
             const std::uint32_t from = hierarchy.unitOf(inputs[index].node);
-            if (from != kNoIndex) hierarchy.edges.push_back({from, hierarchy.unitOf(op), inputs[index].output, {op, index}});
+            if (from != kNoIndex)
+                hierarchy.edges.push_back({from, hierarchy.unitOf(op), inputs[index].output, {op, index}});
         }
     }
     return scopes;
@@ -150,7 +151,8 @@ void joinEdges(Hierarchy& hierarchy, const std::vector<std::uint32_t>& depths) {
         entered.clear();
         std::uint32_t common = producer.group;
         for (; !groups[common].holds(edge.to); common = groups[common].parent) left.push_back(common);
-        for (std::uint32_t group = reader.group; group != common; group = groups[group].parent) entered.push_back(group);
+        for (std::uint32_t group = reader.group; group != common; group = groups[group].parent)
+            entered.push_back(group);
 
         const auto isFar = [&] {
             return depths[edge.to] - depths[edge.from] > kFarDepth &&

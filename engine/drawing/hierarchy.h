@@ -76,7 +76,9 @@ struct Hierarchy {
     std::uint32_t unitOf(NodeId node) const {
         return indexOf(node) < unitByNode.size() ? unitByNode[indexOf(node)] : kNoIndex;
     }
-    std::uint32_t unitOf(Use use) const { return use.node == NodeId::None ? unitByOutput[use.index] : unitOf(use.node); }
+    std::uint32_t unitOf(Use use) const {
+        return use.node == NodeId::None ? unitByOutput[use.index] : unitOf(use.node);
+    }
     /// Whether the node is drawn on its readers' cards.
     bool isChip(NodeId node) const { return units[unitOf(node)].node != node; }
     /// Of the whole graph: it opens unfolded, and its parts have no frames.

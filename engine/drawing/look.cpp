@@ -17,7 +17,8 @@ public:
         const std::span<const NodeId> order = scene.analysis().order;
         if (emphasis.decided) m_undecided = NodeSet(order.subspan(std::min(*emphasis.decided, order.size())));
         m_plain = !emphasis.hits && !emphasis.decided && colouring.fills.empty() &&
-                  std::all_of(emphasis.lights.begin(), emphasis.lights.end(), [](const auto& lit) { return lit.nodes.empty(); });
+                  std::all_of(emphasis.lights.begin(), emphasis.lights.end(),
+                              [](const auto& lit) { return lit.nodes.empty(); });
     }
 
     std::vector<CardLook> cards() const {
@@ -36,7 +37,8 @@ public:
             const NodeId from = m_hierarchy.units[edge.from].node;
             const NodeId to = m_hierarchy.units[edge.to].node;
             look.lit = look.lit || isLit(edge.use) || (m_cause.contains(from) && m_cause.contains(edge.use.node));
-            look.besideSelected = look.besideSelected || from == m_emphasis.selected || to == m_emphasis.selected || edge.use == m_emphasis.pointedEdge;
+            look.besideSelected = look.besideSelected || from == m_emphasis.selected || to == m_emphasis.selected ||
+                                  edge.use == m_emphasis.pointedEdge;
             look.undecided = look.undecided && m_undecided.contains(to);
             joinsHits = joinsHits || (isHit(from) && isHit(to));
         }
@@ -55,7 +57,9 @@ private:
             return std::find(lit.edges.begin(), lit.edges.end(), use) != lit.edges.end();
         });
     }
-    bool dims(const CardLook& look) const { return !look.lit && (!m_cause.empty() || (m_emphasis.hits && look.hits == 0)); }
+    bool dims(const CardLook& look) const {
+        return !look.lit && (!m_cause.empty() || (m_emphasis.hits && look.hits == 0));
+    }
 
     CardLook stubLook(const Card& card) const {
         const WireLook wire = wireLook({.edges = card.edges});
@@ -88,7 +92,8 @@ private:
             if (isGreatest || card.kind == CardKind::Op) look.fill = m_colouring.fills[indexOf(node)];
         }
         if (greatest) look.number = m_colouring.numberText(*greatest);
-        look.undecided = undecided > 0 && (card.kind != CardKind::Fold || undecided == m_hierarchy.groups[card.group].tally.ops());
+        look.undecided =
+            undecided > 0 && (card.kind != CardKind::Fold || undecided == m_hierarchy.groups[card.group].tally.ops());
         look.dimmed = dims(look) && (card.kind == CardKind::Fold || m_scene.nodeOf(card) != m_emphasis.selected);
         return look;
     }

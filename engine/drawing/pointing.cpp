@@ -35,7 +35,8 @@ double distanceTo(const Wire& wire, Point point) {
         for (int step = 1; step <= kSteps; ++step) {
             const double t = static_cast<double>(step) / kSteps;
             const double u = 1 - t;
-            const Point next = start * (u * u * u) + first * (3 * u * u * t) + second * (3 * u * t * t) + end * (t * t * t);
+            const Point next =
+                start * (u * u * u) + first * (3 * u * u * t) + second * (3 * u * t * t) + end * (t * t * t);
             least = std::min(least, distanceToSegment(point, previous, next));
             previous = next;
         }
@@ -43,7 +44,9 @@ double distanceTo(const Wire& wire, Point point) {
     return least;
 }
 
-std::string oneLine(std::string_view text) { return fitted(text, kLongestLine * textWidth("x", 1, Face::Mono), 1, Face::Mono); }
+std::string oneLine(std::string_view text) {
+    return fitted(text, kLongestLine * textWidth("x", 1, Face::Mono), 1, Face::Mono);
+}
 
 std::string readerText(const Graph& graph, Use use) {
     if (use.node == NodeId::None) return fmt::format("output {} of the graph", use.index);
@@ -54,10 +57,11 @@ std::string edgeText(const Analysis& analysis, Use use) {
     const Value value = valueAt(analysis.graph, use);
     const TensorType& type = analysis.graph.typeOf(value);
     const Port port = analysis.state(value);
-    std::string text = fmt::format(
-        "{}\n{}\nto {}", oneLine(analysis.graph.referenceTo(value)),
-        oneLine(fmt::format("{} {} {}", port.dtype == DType::Unknown ? type.dtype : port.dtype, port.format, toText(type.shape))),
-        readerText(analysis.graph, use));
+    std::string text =
+        fmt::format("{}\n{}\nto {}", oneLine(analysis.graph.referenceTo(value)),
+                    oneLine(fmt::format("{} {} {}", port.dtype == DType::Unknown ? type.dtype : port.dtype, port.format,
+                                        toText(type.shape))),
+                    readerText(analysis.graph, use));
     for (const std::uint32_t index : analysis.conversionsTo(use)) {
         const Conversion& conversion = analysis.conversions[index];
         text += '\n' + oneLine(labelOf(conversion.step));
@@ -110,7 +114,8 @@ std::vector<std::uint32_t> neighboursOf(const Scene& scene, const Card& card, Si
     if (card.kind != CardKind::Fold) return hierarchy.neighbours(card.unit, side);
     const Group& group = hierarchy.groups[card.group];
     std::vector<std::uint32_t> edges = group.edges;
-    if (const std::uint32_t stub = side == Side::Input ? group.stubIn : group.stubOut; stub != kNoIndex) edges.push_back(stub);
+    if (const std::uint32_t stub = side == Side::Input ? group.stubIn : group.stubOut; stub != kNoIndex)
+        edges.push_back(stub);
     std::vector<std::uint32_t> units;
     for (const std::uint32_t edge : edges) {
         const std::uint32_t unit = side == Side::Input ? hierarchy.edges[edge].from : hierarchy.edges[edge].to;
@@ -129,7 +134,8 @@ Pointed pointAt(const Scene& scene, Point point, double zoom, bool conversions) 
     }
     for (std::uint32_t index = 0; index < scene.cards.size(); ++index) {
         const Card& card = scene.cards[index];
-        if (!card.rect.grown(zoom < kTitleZoom ? reach : 0).contains(point) || (card.isStub() && zoom < kTitleZoom)) continue;
+        if (!card.rect.grown(zoom < kTitleZoom ? reach : 0).contains(point) || (card.isStub() && zoom < kTitleZoom))
+            continue;
         for (std::uint32_t chip = 0; chip < card.chips.size() && readable; ++chip) {
             if (card.chips[chip].rect.contains(point)) return {Kind::Chip, index, chip};
         }
@@ -162,7 +168,8 @@ std::string describe(const Scene& scene, Pointed pointed) {
         case Kind::Chip:
         case Kind::Pill: return edgeText(scene.analysis(), *useOf(scene, pointed));
         case Kind::Wire: return edgesText(scene, scene.wires[pointed.index].edges);
-        case Kind::FrameTitle: return groupText(*scene.hierarchy, scene.frames[pointed.index].group) + "\nClick to fold.";
+        case Kind::FrameTitle:
+            return groupText(*scene.hierarchy, scene.frames[pointed.index].group) + "\nClick to fold.";
         case Kind::Nothing: break;
     }
     return {};

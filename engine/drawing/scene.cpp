@@ -32,7 +32,9 @@ struct Block {
     std::vector<std::vector<std::uint32_t>> edgesByLink;
     std::map<ValueKey, std::uint32_t> entries, exits;  // their boxes
 
-    int offsetOf(std::uint32_t box) const { return std::lround(inset.x + arrangement.boxes[box].centre().x - width / 2); }
+    int offsetOf(std::uint32_t box) const {
+        return std::lround(inset.x + arrangement.boxes[box].centre().x - width / 2);
+    }
 };
 
 /// Recurses no deeper than groups nest.
@@ -126,7 +128,8 @@ private:
         }
         const std::uint32_t firstStub = m_block.piece.boxes.size();
         for (const auto& edges : stubs) addCard(stubCard(m_hierarchy, CardKind::StubIn, edges));
-        place.box = addCard(member.group == kNoIndex ? unitCard(m_hierarchy, member.unit) : foldCard(m_hierarchy, member.group));
+        place.box = addCard(member.group == kNoIndex ? unitCard(m_hierarchy, member.unit)
+                                                     : foldCard(m_hierarchy, member.group));
         for (std::uint32_t stub = 0; stub < stubs.size(); ++stub) link({firstStub + stub, place.box}, stubs[stub]);
         if (!place.stubsOut.empty()) {
             link({place.box, addCard(stubCard(m_hierarchy, CardKind::StubOut, place.stubsOut))}, place.stubsOut);
@@ -160,15 +163,16 @@ private:
         }
         // Each input of a card has its own line; other edges that go the same way share one.
         const std::uint32_t own = m_hierarchy.units[ends.to].group == m_block.group ? index : kNoIndex;
-        const auto [known, isNew] = m_links.try_emplace({wanted.from, wanted.to, wanted.fromOffset, wanted.toOffset, own},
-                                                        m_block.piece.links.size());
+        const auto [known, isNew] = m_links.try_emplace(
+            {wanted.from, wanted.to, wanted.fromOffset, wanted.toOffset, own}, m_block.piece.links.size());
         if (isNew) link(wanted, {});
         m_block.edgesByLink[known->second].push_back(index);
     }
 
     void measure() {
         const Arrangement& inside = m_block.arrangement;
-        if (m_block.framed) m_block.inset = {kFramePadding, m_block.entries.empty() ? kFrameHeader + 8 : kFrameHeader / 2};
+        if (m_block.framed)
+            m_block.inset = {kFramePadding, m_block.entries.empty() ? kFrameHeader + 8 : kFrameHeader / 2};
         const double below = m_block.framed && m_block.exits.empty() ? kFramePadding : 0;
         m_block.width = std::ceil((inside.width + 2 * m_block.inset.x) / (2 * kLayoutGrid)) * 2 * kLayoutGrid;
         m_block.height = m_block.inset.y + inside.height + below;
@@ -204,7 +208,9 @@ void addBlock(Scene& scene, Block& block, Point corner) {
     for (std::size_t index = 0; index < block.piece.links.size(); ++index) {
         const Piece::Link& link = block.piece.links[index];
         Route& route = block.arrangement.routes[index];
-        Wire wire{.points = std::move(route.points), .edges = std::move(block.edgesByLink[index]), .arrives = takesInputs[link.to]};
+        Wire wire{.points = std::move(route.points),
+                  .edges = std::move(block.edgesByLink[index]),
+                  .arrives = takesInputs[link.to]};
         wire.label = Rect::around(route.label + origin, 0, 0);
         wire.labelLeft = route.label.x < block.arrangement.boxes[link.to].centre().x - 1;
         for (Point& point : wire.points) point = point + origin;
@@ -235,7 +241,8 @@ std::optional<Rect> Scene::rectOf(NodeId node) const {
     if (unit == kNoIndex) return std::nullopt;
     const Card& card = cards[cardOf(unit)];
     if (card.kind == CardKind::Fold) return std::nullopt;
-    const auto chip = std::find_if(card.chips.begin(), card.chips.end(), [node](const Chip& each) { return each.source == node; });
+    const auto chip =
+        std::find_if(card.chips.begin(), card.chips.end(), [node](const Chip& each) { return each.source == node; });
     return chip == card.chips.end() ? card.rect : chip->rect;
 }
 
@@ -246,7 +253,8 @@ std::optional<Rect> Scene::rectOfGroup(std::uint32_t index) const {
     }
     const Group& group = hierarchy->groups[index];
     const std::uint32_t first = cardOf(group.begin);
-    if (cards[first].kind == CardKind::Fold && hierarchy->groups[cards[first].group].depth < group.depth) return std::nullopt;
+    if (cards[first].kind == CardKind::Fold && hierarchy->groups[cards[first].group].depth < group.depth)
+        return std::nullopt;
     Rect rect = cards[first].rect;
     for (std::uint32_t card = first; card <= cardOf(group.end - 1); ++card) rect = rect.united(cards[card].rect);
     return rect;

@@ -43,7 +43,8 @@ bool GraphCanvas::State::isOverlay(Point inWidget) const {
 }
 
 Pointed GraphCanvas::State::pointedAt(Point inWidget) const {
-    return hasCards() && !isOverlay(inWidget) ? pointAt(*scene, toScene(inWidget), zoom, emphasis.conversions) : Pointed{};
+    return hasCards() && !isOverlay(inWidget) ? pointAt(*scene, toScene(inWidget), zoom, emphasis.conversions)
+                                              : Pointed{};
 }
 
 std::optional<std::uint32_t> GraphCanvas::State::focusCard() const {
@@ -61,8 +62,9 @@ std::vector<Point> GraphCanvas::State::portsOf(std::uint32_t index, Side side) c
     const double spacing = std::min(kPortSpacing, card.rect.width / static_cast<double>(count + 1));
     std::vector<Point> ports;
     for (std::size_t port = 0; port < count; ++port) {
-        ports.push_back({card.rect.centre().x + (static_cast<double>(port) - static_cast<double>(count - 1) / 2) * spacing,
-                         side == Side::Input ? card.rect.y : card.rect.bottom()});
+        ports.push_back(
+            {card.rect.centre().x + (static_cast<double>(port) - static_cast<double>(count - 1) / 2) * spacing,
+             side == Side::Input ? card.rect.y : card.rect.bottom()});
     }
     return ports;
 }
@@ -92,7 +94,8 @@ std::optional<Use> GraphCanvas::State::dropTarget() const {
         const auto nearest = std::min_element(ports.begin(), ports.end(), [point](Point left, Point right) {
             return std::abs(left.x - point.x) < std::abs(right.x - point.x);
         });
-        if (nearest != ports.end()) return Use{scene->nodeOf(card), static_cast<std::uint32_t>(nearest - ports.begin())};
+        if (nearest != ports.end())
+            return Use{scene->nodeOf(card), static_cast<std::uint32_t>(nearest - ports.begin())};
     }
     return std::nullopt;
 }
@@ -100,7 +103,8 @@ std::optional<Use> GraphCanvas::State::dropTarget() const {
 void GraphCanvas::State::hover(Pointed now) {
     if (now == pointed) return;
     pointed = now;
-    const std::optional<Use> edge = now.kind == Kind::Wire || now.kind == Kind::Pill ? useOf(*scene, now) : std::nullopt;
+    const std::optional<Use> edge =
+        now.kind == Kind::Wire || now.kind == Kind::Pill ? useOf(*scene, now) : std::nullopt;
     if (std::exchange(emphasis.pointedEdge, edge) != edge) restyle();
     canvas.update();
 }
@@ -137,7 +141,8 @@ void GraphCanvas::State::click(Point inWidget) {
     } else if (target.kind == Kind::Chip) {
         chooseNode(scene->cards[target.index].chips[target.chip].source);
     } else if (target.kind == Kind::Wire) {
-        chooseNode(scene->hierarchy->units[scene->hierarchy->edges[scene->wires[target.index].edges.front()].from].node);
+        chooseNode(
+            scene->hierarchy->units[scene->hierarchy->edges[scene->wires[target.index].edges.front()].from].node);
     } else if (target.kind == Kind::Pill) {
         const Pill& pill = scene->pills[target.index];
         const std::uint32_t conversion = pill.conversion;
@@ -156,7 +161,8 @@ void GraphCanvas::State::click(Point inWidget) {
     } else if (card.kind == CardKind::Output) {
         chooseNode(scene->nodeOf(card));
     } else {
-        clickActed = card.kind == CardKind::Fold && Rect{card.rect.x, card.rect.y, kChevronSize, kChevronSize}.contains(toScene(inWidget));
+        clickActed = card.kind == CardKind::Fold &&
+                     Rect{card.rect.x, card.rect.y, kChevronSize, kChevronSize}.contains(toScene(inWidget));
         if (clickActed) {
             toggleGroup(card.group, true);
         } else {
@@ -177,7 +183,8 @@ bool GraphCanvas::event(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const Pointed pointed = m_state->pointedAt(toPoint(help->pos()));
-        QToolTip::showText(help->globalPos(), pointed.kind == Kind::Nothing ? QString() : asToolTip(describe(*scene(), pointed)), this);
+        QToolTip::showText(help->globalPos(),
+                           pointed.kind == Kind::Nothing ? QString() : asToolTip(describe(*scene(), pointed)), this);
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {
@@ -214,7 +221,8 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
     if (state.drag == State::Drag::Click) {
         const Point moved = now - state.pressedAt;
         if (std::abs(moved.x) + std::abs(moved.y) < QApplication::startDragDistance()) return;
-        state.drag = state.connectFrom.present() && state.scene->rectOf(state.connectFrom.node) ? State::Drag::Connect : State::Drag::Pan;
+        state.drag = state.connectFrom.present() && state.scene->rectOf(state.connectFrom.node) ? State::Drag::Connect
+                                                                                                : State::Drag::Pan;
     }
     const Point step = now - std::exchange(state.pointer, now);
     if (state.drag == State::Drag::Pan) {
@@ -229,7 +237,8 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
         setCursor(Qt::CrossCursor);
     } else {
         state.hover(state.pointedAt(now));
-        setCursor(state.pointed.kind != Kind::Nothing || state.isOverlay(now) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        setCursor(state.pointed.kind != Kind::Nothing || state.isOverlay(now) ? Qt::PointingHandCursor
+                                                                              : Qt::ArrowCursor);
     }
 }
 
@@ -292,7 +301,8 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
         if (card != focus) state.choose(card);
     } else if (key == Qt::Key_PageUp || key == Qt::Key_PageDown) {
         state.setView(zoom(), state.shift + Point{0, std::round(height() * (key == Qt::Key_PageUp ? 0.8 : -0.8))});
-    } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && focus && scene()->cards[*focus].kind == CardKind::Fold) {
+    } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && focus &&
+               scene()->cards[*focus].kind == CardKind::Fold) {
         if (state.focusedUnit == scene()->hierarchy->unitOf(selected())) state.focusedUnit = kNoIndex;
         state.toggleGroup(scene()->cards[*focus].group, true);
     } else if (key == Qt::Key_Backspace) {
@@ -308,7 +318,8 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
 void GraphCanvas::contextMenuEvent(QContextMenuEvent* event) {
     Pointed target = m_state->pointedAt(toPoint(event->pos()));
     QPoint position = event->globalPos();
-    if (const std::optional<std::uint32_t> focus = m_state->focusCard(); focus && event->reason() == QContextMenuEvent::Keyboard) {
+    if (const std::optional<std::uint32_t> focus = m_state->focusCard();
+        focus && event->reason() == QContextMenuEvent::Keyboard) {
         target = {Kind::Card, *focus};
         position = mapToGlobal(toWidget(scene()->cards[*focus].rect).center().toPoint());
     }

@@ -15,7 +15,8 @@ constexpr int kSilentMilliseconds = 200;
 void addRing(Picture& picture, const Rect& around, double radius, Stroke stroke, double zoom) {
     stroke.width = std::max(stroke.width, stroke.width / zoom);
     const double gap = stroke.width + 2;
-    if (around.grown(gap).touches(picture.bounds)) picture.shapes.emplace_back(BoxShape{around.grown(gap), radius + gap, {}, stroke});
+    if (around.grown(gap).touches(picture.bounds))
+        picture.shapes.emplace_back(BoxShape{around.grown(gap), radius + gap, {}, stroke});
 }
 
 double radiusOf(const Card& card) {
@@ -44,7 +45,8 @@ void GraphCanvas::State::addRings(Picture& picture) const {
     const Colour ink = look->palette->text;
     if (selectedConversion && emphasis.conversions) {
         for (const Pill& pill : scene->pills) {
-            if (pill.conversion == *selectedConversion) addRing(picture, pill.rect, pill.rect.height / 2, {ink, 2}, zoom);
+            if (pill.conversion == *selectedConversion)
+                addRing(picture, pill.rect, pill.rect.height / 2, {ink, 2}, zoom);
         }
         for (const Card& card : scene->cards) {
             for (const Chip& chip : card.chips) {
@@ -57,7 +59,8 @@ void GraphCanvas::State::addRings(Picture& picture) const {
         const Card& card = scene->cards[scene->cardOf(unit)];
         const Rect rect = scene->rectOf(emphasis.selected).value_or(card.rect);
         const bool onChip = rect != card.rect;
-        addRing(picture, rect.grown(onChip ? -2 : 0), onChip ? 1 : radiusOf(card), {ink, 2, card.kind == CardKind::Fold}, zoom);
+        addRing(picture, rect.grown(onChip ? -2 : 0), onChip ? 1 : radiusOf(card),
+                {ink, 2, card.kind == CardKind::Fold}, zoom);
     }
     if (focusedUnit != kNoIndex) {
         const Card& card = scene->cards[scene->cardOf(focusedUnit)];
@@ -71,24 +74,28 @@ void GraphCanvas::State::addPorts(Picture& picture) const {
     const std::optional<Use> target = connecting ? dropTarget() : std::nullopt;
     std::vector<Point> ports;
     if (connecting) {
-        const std::vector<Point> outputs = portsOf(scene->cardOf(scene->hierarchy->unitOf(connectFrom.node)), Side::Output);
+        const std::vector<Point> outputs =
+            portsOf(scene->cardOf(scene->hierarchy->unitOf(connectFrom.node)), Side::Output);
         if (outputs.empty()) return;  // the zoom changed during the drag
         if (target) ports = portsOf(scene->cardOf(scene->hierarchy->unitOf(target->node)), Side::Input);
         const Point start = outputs[connectFrom.output];
         const auto [first, second, end] = bendBetween(start, target ? ports[target->index] : toScene(pointer));
-        picture.shapes.emplace_back(PathShape{.points = {start, first, second, end}, .curved = true, .stroke = {palette.lit, 2}});
+        picture.shapes.emplace_back(
+            PathShape{.points = {start, first, second, end}, .curved = true, .stroke = {palette.lit, 2}});
     } else if (pointed.kind == Pointed::Kind::Card || pointed.kind == Pointed::Kind::Chip) {
         ports = portsOf(pointed.index, Side::Output);
     }
     const double size = connecting || ports.size() > 1 ? 15 : 9;
     for (std::size_t index = 0; index < ports.size(); ++index) {
         const bool chosen = target && target->index == index;
-        picture.shapes.emplace_back(BoxShape{Rect::around(ports[index], size, size), size / 2,
-                                             chosen ? palette.lit : palette.canvas, {palette.lit, 1.5}});
+        picture.shapes.emplace_back(BoxShape{Rect::around(ports[index], size, size),
+                                             size / 2,
+                                             chosen ? palette.lit : palette.canvas,
+                                             {palette.lit, 1.5}});
         if (!connecting && ports.size() == 1) continue;
-        picture.shapes.emplace_back(TextShape{ports[index] + Point{0, 3.5},
-                                              connecting && index + 1 == ports.size() ? "+" : std::to_string(index),
-                                              kSmallSize, Face::Plain, Align::Centre, chosen ? palette.canvas : palette.text});
+        picture.shapes.emplace_back(TextShape{
+            ports[index] + Point{0, 3.5}, connecting && index + 1 == ports.size() ? "+" : std::to_string(index),
+            kSmallSize, Face::Plain, Align::Centre, chosen ? palette.canvas : palette.text});
     }
 }
 

@@ -87,7 +87,8 @@ struct GraphCanvas::State {
 
     Emphasis emphasis;
     std::optional<std::uint32_t> selectedConversion;
-    std::uint32_t focusedUnit = kNoIndex;  ///< of a fold or an output, which the keyboard may be on but which is no node
+    std::uint32_t focusedUnit =
+        kNoIndex;  ///< of a fold or an output, which the keyboard may be on but which is no node
     ColourBy colourBy = ColourBy::Outcome;
     NodeNumbers numbers;
     std::optional<Colouring> colouring;

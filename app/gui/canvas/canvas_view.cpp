@@ -129,7 +129,8 @@ void GraphCanvas::State::revealUnit(const Unit& unit) {
         const std::uint32_t found = folding.hierarchy()->unitOf(unit.node);
         if (found != kNoIndex) folding.showWithNeighbours(found);
         const std::vector<std::uint32_t>& outputs = folding.hierarchy()->unitByOutput;
-        if (unit.graphOutput < outputs.size() && outputs[unit.graphOutput] != kNoIndex) folding.show(outputs[unit.graphOutput]);
+        if (unit.graphOutput < outputs.size() && outputs[unit.graphOutput] != kNoIndex)
+            folding.show(outputs[unit.graphOutput]);
     });
 }
 
@@ -166,7 +167,8 @@ void GraphCanvas::State::followAim() {
         node = conversion.firstReader == NodeId::None ? conversion.value.node : conversion.firstReader;
     }
     std::uint32_t unit = hierarchy.unitOf(node);
-    if (aim.kind == Aim::Kind::Node && aim.index < hierarchy.unitByOutput.size()) unit = hierarchy.unitByOutput[aim.index];
+    if (aim.kind == Aim::Kind::Node && aim.index < hierarchy.unitByOutput.size())
+        unit = hierarchy.unitByOutput[aim.index];
     if (unit == kNoIndex) return;
     const Rect& rect = scene->cards[scene->cardOf(unit)].rect;
     const Rect withSurroundings{rect.x, rect.y - 2 * kMargin, rect.width, rect.height + 4 * kMargin};

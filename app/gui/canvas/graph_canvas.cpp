@@ -80,7 +80,8 @@ void GraphCanvas::revealConversion(std::uint32_t conversion) {
         const Hierarchy& hierarchy = *folding.hierarchy();
         if (conversion >= hierarchy.analysis->conversions.size()) return;
         const Conversion& wanted = hierarchy.analysis->conversions[conversion];
-        folding.showWithNeighbours(hierarchy.unitOf(wanted.firstReader == NodeId::None ? wanted.value.node : wanted.firstReader));
+        folding.showWithNeighbours(
+            hierarchy.unitOf(wanted.firstReader == NodeId::None ? wanted.value.node : wanted.firstReader));
     });
 }
 
@@ -158,7 +159,8 @@ void GraphCanvas::zoomToActualSize() {
 }
 
 void GraphCanvas::zoomToFit() {
-    if (m_state->hasCards()) m_state->centreOn(m_state->scene->bounds.centre(), m_state->fittingZoom(m_state->scene->bounds));
+    if (m_state->hasCards())
+        m_state->centreOn(m_state->scene->bounds.centre(), m_state->fittingZoom(m_state->scene->bounds));
 }
 
 double GraphCanvas::zoom() const { return m_state->zoom; }

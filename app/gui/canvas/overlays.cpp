@@ -96,8 +96,12 @@ void Breadcrumb::add(Picture& picture, const Hierarchy& hierarchy, std::uint32_t
     for (auto& [label, group] : labels) {
         const Rect rect{x, kMargin, textWidth(label, kTextSize, Face::Plain) + kCrumbGap, kCrumbHeight};
         if (!m_crumbs.empty()) addMark(picture, Mark::Closed, Rect::around({x, rect.centre().y}, 8, 8), palette.edge);
-        picture.shapes.emplace_back(TextShape{{rect.centre().x, rect.y + 15}, std::move(label), kTextSize, Face::Plain,
-                                              Align::Centre, group == labels.back().second ? palette.text : palette.mutedText});
+        picture.shapes.emplace_back(TextShape{{rect.centre().x, rect.y + 15},
+                                              std::move(label),
+                                              kTextSize,
+                                              Face::Plain,
+                                              Align::Centre,
+                                              group == labels.back().second ? palette.text : palette.mutedText});
         m_crumbs.emplace_back(rect, group);
         x = rect.right();
     }

@@ -17,7 +17,8 @@ constexpr double kOffScreen = 64;
 
 QRectF onPixels(const QRectF& rect) {
     const QPointF corner(std::round(rect.x()), std::round(rect.y()));
-    return {corner, QSizeF(std::max(std::round(rect.right()) - corner.x(), 1.0), std::max(std::round(rect.bottom()) - corner.y(), 1.0))};
+    return {corner, QSizeF(std::max(std::round(rect.right()) - corner.x(), 1.0),
+                           std::max(std::round(rect.bottom()) - corner.y(), 1.0))};
 }
 
 }  // namespace
