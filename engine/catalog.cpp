@@ -6,6 +6,8 @@
 #include "engine/policies/mindspore_cpu_2/mindspore_cpu_2_policy.h"
 #include "engine/policies/paddle/paddle_policy.h"
 #include "engine/readers/graph_json/graph_json.h"
+#include "engine/readers/onnx/onnx_reader.h"
+#include "engine/readers/unread/unread_files.h"
 #include "engine/registry/op_info.h"
 #include "engine/registry/registry_json.h"
 #include "engine/reports/json_report.h"
@@ -24,7 +26,9 @@ std::span<const Policy* const> allPolicies() {
 // Each is asked in turn, so those that are surest of their files come first.
 std::span<const Reader> allReaders() {
     static const std::vector<Reader> readers{
+        kOnnxReader,
         kGraphJsonReader,
+        kUnreadFiles,  // stays last
     };
     return readers;
 }

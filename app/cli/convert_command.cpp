@@ -3,13 +3,19 @@
 #include "app/cli/commands.h"
 #include "app/cli/opening.h"
 #include "app/cli/terminal.h"
+#include "engine/ops/prepare.h"
 
 namespace kernelscope::cli {
 namespace {
 
 int convert(const Arguments& arguments) {
-    const Document document = openDocument(arguments);
+    Document document = openDocument(arguments);
     protectInput(document, arguments, true);
+    if (arguments.has("--with-types")) {
+        const std::string& name = document.target.policy;
+        const Policy& policy = name.empty() ? *allPolicies().front() : findPolicy(name);
+        document = withStatedTypes(std::move(document), policy.info().dialect, terminalProgress());
+    }
     clearProgress();
     for (const Diagnostic& warning : document.warnings) std::cerr << "warning: " << toText(warning) << '\n';
     writeOutput(arguments, [&](std::ostream& out) { out << graphFileText(document); });
@@ -19,8 +25,10 @@ int convert(const Arguments& arguments) {
 }  // namespace
 
 Command convertCommand() {
-    return {"convert", "Write any file that Kernelscope reads as a graph file",
-            withModelParameters({outputParameter()}), convert};
+    return {
+        "convert", "Write any file that Kernelscope reads as a graph file",
+        withModelParameters({outputParameter(), {"--with-types", "", "Write out the inferred dtypes and shapes too"}}),
+        convert};
 }
 
 }  // namespace kernelscope::cli

@@ -59,19 +59,6 @@ std::vector<std::string_view> symbolicDimensions(const Graph& graph) {
     return names;
 }
 
-void addDimensionPin(Target& target, std::string_view pin) {
-    const std::size_t equals = pin.rfind('=');
-    const std::string_view name = trimmed(pin.substr(0, equals));
-    const auto size = equals == std::string_view::npos ? std::nullopt : parseInteger(trimmed(pin.substr(equals + 1)));
-    if (name.empty() || !size || *size < 0) {
-        throw Error({.cause = fmt::format("\"{}\" does not give a dimension a size", pin),
-                     .hint = "Write NAME=N, such as batch_size=8."});
-    }
-    Json dims = target.options["dims"];
-    dims.set(name, *size);
-    target.options.set("dims", std::move(dims));
-}
-
 Graph withPinnedDimensions(Graph graph, const Json& dims, std::vector<Diagnostic>& warnings) {
     const auto refuse = [](std::string cause) {
         throw Error({.place = "target.dims", .cause = std::move(cause), .hint = R"(Write "dims": {"batch_size": 8}.)"});

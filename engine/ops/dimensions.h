@@ -11,9 +11,6 @@ namespace kernelscope {
 /// The names of the symbolic dimensions that the graph declares, as they first appear.
 std::vector<std::string_view> symbolicDimensions(const Graph& graph);
 
-/// Adds `NAME=N` to the target's `dims`. Throws `Error` if it is not of that form.
-void addDimensionPin(Target& target, std::string_view pin);
-
 /// Puts the sizes of `dims`, such as `{"batch": 8}`, in place of the symbols. A name that the graph lacks is a warning.
 /// Throws `Error` if a size is no whole number from 0 up.
 Graph withPinnedDimensions(Graph graph, const Json& dims, std::vector<Diagnostic>& warnings);

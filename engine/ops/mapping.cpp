@@ -111,7 +111,7 @@ private:
             for (const Json& row : rows.isArray() ? std::span(rows.items()) : std::span(&rows, 1)) {
                 if (auto result = applied(row, id, node)) return std::move(*result);
             }
-            node.mappingNote = Symbol("the op has a counterpart, but not for these inputs, outputs and attributes");
+            node.mappingNote = Symbol("The op has a counterpart, but not for these inputs, outputs and attributes.");
         }
         node.unmapped = true;
         return node;

@@ -5,17 +5,41 @@
 #include "engine/ops/mapping.h"
 
 namespace kernelscope {
+namespace {
+
+std::string_view dialectOf(const Document& document, std::string_view policyDialect) {
+    return document.dialect.empty() ? policyDialect : document.dialect;
+}
+
+InferredGraph typedGraph(const Document& document, std::string_view dialect, Progress& progress,
+                         std::vector<Diagnostic>& warnings) {
+    const Json& options = document.target.options;
+    InferredGraph typed = inferTypes(withPinnedDimensions(document.graph, options["dims"], warnings),
+                                     {dialect, options["opsets"]}, progress);
+    warnings.insert(warnings.end(), typed.warnings.begin(), typed.warnings.end());
+    return typed;
+}
+
+}  // namespace
 
 Graph prepareGraph(const Document& document, const Vocabulary& vocabulary, Progress& progress,
                    std::vector<Diagnostic>& warnings) {
-    const Json& options = document.target.options;
-    const OpLanguage language{document.dialect.empty() ? vocabulary.dialect : document.dialect, options["opsets"]};
-    InferredGraph typed =
-        inferTypes(withPinnedDimensions(document.graph, options["dims"], warnings), language, progress);
-    warnings.insert(warnings.end(), typed.warnings.begin(), typed.warnings.end());
-    const bool foreign = language.dialect != vocabulary.dialect;
-    return withReleaseNames(
-        foreign ? withMappedOps(typed, language.dialect, vocabulary, progress) : std::move(typed.graph), vocabulary);
+    const std::string_view dialect = dialectOf(document, vocabulary.dialect);
+    InferredGraph typed = typedGraph(document, dialect, progress, warnings);
+    if (dialect != vocabulary.dialect) typed.graph = withMappedOps(typed, dialect, vocabulary, progress);
+    return withReleaseNames(std::move(typed.graph), vocabulary);
+}
+
+Document withStatedTypes(Document document, std::string_view policyDialect, Progress& progress) {
+    Graph graph = typedGraph(document, dialectOf(document, policyDialect), progress, document.warnings).graph;
+    for (const NodeId id : graph.ops()) {
+        if (graph[id].outputsDeclared) continue;
+        Node node = graph[id];
+        node.outputsDeclared = true;
+        graph.replace(id, std::move(node));
+    }
+    document.graph = std::move(graph);
+    return document;
 }
 
 }  // namespace kernelscope

@@ -21,4 +21,7 @@ struct Vocabulary {
 Graph prepareGraph(const Document& document, const Vocabulary& vocabulary, Progress& progress,
                    std::vector<Diagnostic>& warnings);
 
+/// The document with every output's type written out, in its own ops. `policyDialect` serves if it names none.
+Document withStatedTypes(Document document, std::string_view policyDialect, Progress& progress);
+
 }  // namespace kernelscope

@@ -153,7 +153,7 @@ private:
         builder.m_params = inputs;
         for (std::size_t index = 0; index < sources.size(); ++index) {
             builder.addSource(sources.at(index));
-            if (builder.m_sources.back().kind == NodeKind::Input)
+            if (builder.m_sources.back().kind == NodeKind::Input && builder.m_sources.back().subgraph == 0)
                 sources.at(index).fail("a body's inputs are its params");
         }
         for (std::size_t index = 0; index < nodes.size(); ++index) builder.addOp(nodes.at(index));

@@ -32,7 +32,7 @@ Json subgraphsJson(const Graph& graph) {
 Json bodyJson(const Graph& body) {
     Json::Array params, sources, nodes;
     for (const NodeId id : body.sources()) {
-        const bool isParam = body[id].kind == NodeKind::Input;
+        const bool isParam = body[id].kind == NodeKind::Input && body[id].subgraph == 0;
         (isParam ? params : sources).push_back(isParam ? Json(body[id].name) : nodeJson(body, id));
     }
     for (const NodeId id : body.ops()) nodes.push_back(nodeJson(body, id));
@@ -115,12 +115,15 @@ std::string freshList(const Graph& graph, const std::vector<NodeId>& ids) {
 }
 
 const std::vector<NodeId>* listNamed(const Graph& graph, std::string_view key) {
-    return equalIgnoringCase(key, "nodes") ? &graph.ops() : equalIgnoringCase(key, "sources") ? &graph.sources() : nullptr;
+    return equalIgnoringCase(key, "nodes")     ? &graph.ops()
+           : equalIgnoringCase(key, "sources") ? &graph.sources()
+                                               : nullptr;
 }
 
 std::string freshText(const Document& document) {
     const auto opKernels = [](const JsonMember& op) {
-        return Json(op.key).dump() + ": " + lines(op.value.items(), "[]", "    ", [](const Json& k) { return k.dump(); });
+        return Json(op.key).dump() + ": " +
+               lines(op.value.items(), "[]", "    ", [](const Json& k) { return k.dump(); });
     };
     const auto member = [&](const JsonMember& top) {
         const auto* ids = listNamed(document.graph, top.key);
@@ -154,7 +157,8 @@ std::string splicedList(const SavedText& saved, const Graph& now, std::string_vi
         } else if (spelledAlike(old, now, id)) {
             piece.text = text.substr(span->begin, span->end - span->begin);
         } else {
-            piece.text = splice(text, parseJson(text.substr(0, span->end), {}, {}, span->begin), nodeJson(old, id), nodeJson(now, id));
+            piece.text = splice(text, parseJson(text.substr(0, span->end), {}, {}, span->begin), nodeJson(old, id),
+                                nodeJson(now, id));
         }
     }
     return respell(text, written, pieces);
@@ -173,14 +177,16 @@ std::string splicedText(const Document& document, const SavedText& saved) {
     Json before = frameJson(saved.asRead);
     // Outputs that the file leaves out are its unread nodes, which any change of wiring can move.
     const auto rewired = [&](NodeId op) { return old[op].inputs != now[op].inputs; };
-    if (!written.find("outputs") && (old.ops() != now.ops() || std::ranges::any_of(now.ops(), rewired))) before.erase("outputs");
+    if (!written.find("outputs") && (old.ops() != now.ops() || std::ranges::any_of(now.ops(), rewired)))
+        before.erase("outputs");
 
     const auto spellList = [&](std::string_view key, const Json* list) -> std::optional<std::string> {
         const auto* ids = listNamed(now, key);
         if (!ids || (ids->empty() && listNamed(old, key)->empty())) return std::nullopt;
         return list && !list->items().empty() ? splicedList(saved, now, key, *list) : freshList(now, *ids);
     };
-    return saved.text.substr(0, written.begin) + spliceObject(saved.text, written, before, frameJson(document), spellList) + saved.text.substr(written.end);
+    return saved.text.substr(0, written.begin) +
+           spliceObject(saved.text, written, before, frameJson(document), spellList) + saved.text.substr(written.end);
 }
 
 }  // namespace

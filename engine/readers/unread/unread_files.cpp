@@ -137,17 +137,22 @@ constexpr auto kKinds = std::to_array<Kind>({
      "To feed a tensor to a graph, use \"run GRAPH --input NAME=FILE\"."},
 });
 
-}  // namespace
-
-std::optional<Diagnostic> describeUnreadFile(const Input& input) {
+const Kind* kindOf(const Input& input) {
     constexpr std::size_t kSampled = std::size_t{1} << 16U;
     const std::string_view bytes = input.bytes;
     const Sample sample{bytes.substr(0, kSampled), bytes.substr(bytes.size() - std::min(bytes.size(), kSampled)),
                         input.head(kSampled), lowered(std::filesystem::path(input.name).extension().string())};
     const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& each) { return each.matches(sample); });
-    if (kind == kKinds.end()) return std::nullopt;
-    return Diagnostic{
-        .file = input.name, .cause = fmt::format("this is {}", kind->what), .hint = std::string(kind->advice)};
+    return kind == kKinds.end() ? nullptr : kind;
+}
+
+}  // namespace
+
+bool isUnreadFile(const Input& input, std::string_view /*head*/) { return !input.bytes.empty() && kindOf(input); }
+
+Document refuseUnreadFile(const Input& input, Progress& /*progress*/) {
+    const Kind& kind = *kindOf(input);
+    throw Error({.file = input.name, .cause = fmt::format("this is {}", kind.what), .hint = std::string(kind.advice)});
 }
 
 }  // namespace kernelscope

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <optional>
-
-#include "engine/base/diagnostic.h"
-#include "engine/base/files.h"
+#include "engine/readers/reader.h"
 
 namespace kernelscope {
 
-/// For a file that no reader takes: what it is, if that can be told, and what to export instead.
-std::optional<Diagnostic> describeUnreadFile(const Input& input);
+bool isUnreadFile(const Input& input, std::string_view head);
+/// Throws an `Error` that says what the file is, and what to export instead.
+Document refuseUnreadFile(const Input& input, Progress& progress);
+
+/// Checkpoints, archives and the like. Without a title, it is in no list of what we read.
+inline constexpr Reader kUnreadFiles{"unread", "", "", isUnreadFile, refuseUnreadFile};
 
 }  // namespace kernelscope
