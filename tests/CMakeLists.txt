@@ -33,3 +33,11 @@ add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_su
 
 add_test_program(gui_tests gui kernelscope_test_suites kernelscope_gui)
 add_dependencies(gui_tests kernelscope)
+
+# Loaded by bench/kernel_bench.py.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+add_library(kernel_bench MODULE EXCLUDE_FROM_ALL bench/kernel_bench.cpp)
+set_target_properties(kernel_bench PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_compile_options(kernel_bench PRIVATE -O3)
+target_compile_definitions(kernel_bench PRIVATE EIGEN_NO_DEBUG)
+target_link_libraries(kernel_bench PRIVATE kernelscope_kernels Eigen3::Eigen)

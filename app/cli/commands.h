@@ -7,6 +7,7 @@ namespace kernelscope::cli {
 Command selectCommand();
 Command explainCommand();
 Command convertCommand();
+Command runCommand();
 Command listCommand();
 Command layoutCommand();
 

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
     using namespace kernelscope::cli;
     std::ios::sync_with_stdio(false);
     const std::vector<Command> commands{
-        selectCommand(), explainCommand(), convertCommand(), listCommand(), layoutCommand(),
+        selectCommand(), explainCommand(), convertCommand(), runCommand(), listCommand(), layoutCommand(),
     };
     try {
         return runCommandLine(commands, argc, argv);

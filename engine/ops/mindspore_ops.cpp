@@ -253,6 +253,7 @@ bool inferMindSporeOp(OpCall& call) {
          "LogicalOr LogicalXor NotEqual",
          compare},
         {"Select", like<1>},
+        {"SelectWithBytesMask", [](OpCall& c) { c.setType(c.type(c.shape(1).elements() == 1 ? 0 : 1)); }},
         {"Cast",
          [](OpCall& c) {
              c.setType({statedDType(c, {"dst_type", "dtype", "to", "DstT"}, DType::Unknown), c.shape(0)});

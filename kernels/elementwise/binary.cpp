@@ -124,7 +124,7 @@ void anyRow(Binary op, const Row<T>& row) {
 Tensor compute(Binary op, const Tensor& x, const Tensor& y) {
     Tensor result(op >= Binary::Less ? DType::Bool : x.dtype(), broadcastOrRefuse(x.shape(), y.shape()));
     const Shape& shape = result.shape();
-    const StridedLoop loop(shape, {broadcastStrides(x.shape(), shape), broadcastStrides(y.shape(), shape)});
+    const StridedLoop loop(shape, {&x.shape(), &y.shape()});
     loop.forEachRow(3 * x.elementBytes(), [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
         withArithmeticType(x.dtype(), [&]<typename T>(T) {
             anyRow<T>(op, {x.data<T>() + from[0], y.data<T>() + from[1],

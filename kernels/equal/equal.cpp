@@ -45,29 +45,41 @@ void compareFlat(EqualRow row, const Tensor& full, const Tensor& other, std::int
     auto* answers = result.mutableData<std::uint8_t>();
     const std::int64_t width = full.elementBytes();
     const std::int64_t traffic = width * (1 + otherStep) + 1;
-    if (full.size() * traffic < kThreadsFromBytes) return row(full.data(), other.data(), answers, full.size(), false);
+    if (full.size() * traffic < kThreadsFromBytes) return row({full.data(), other.data(), answers, full.size()});
     const bool stream = full.size() * traffic >= kStreamFromBytes;
     parallelFor(full.size(), traffic, [&](std::int64_t begin, std::int64_t end) {
-        row(full.data() + begin * width, other.data() + begin * width * otherStep, answers + begin, end - begin,
-            stream);
+        row({full.data() + begin * width, other.data() + begin * width * otherStep, answers + begin, end - begin,
+             stream});
     });
 }
 
 void compareBroadcast(const EqualRows& rows, const Tensor& x, const Tensor& y, Tensor& result) {
-    const Shape& shape = result.shape();
     requireResult(result, result.size());
-    const StridedLoop loop(shape, {broadcastStrides(x.shape(), shape), broadcastStrides(y.shape(), shape)});
+    const StridedLoop loop(result.shape(), {&x.shape(), &y.shape()});
+    if (result.size() == 0) return;
     const std::size_t full = loop.step(0) == 0 ? 1 : 0;
-    const EqualRow row = loop.step(1 - full) == 0 ? rows.againstOne : rows.pairwise;
+    const std::size_t other = 1 - full;
+    const EqualRow row = loop.step(other) == 0 ? rows.againstOne : rows.pairwise;
     const std::array operands{x.data(), y.data()};
     const std::int64_t width = x.elementBytes();
     auto* answers = result.mutableData<std::uint8_t>();
-    const bool stream = x.byteCount() + y.byteCount() + result.size() >= kStreamFromBytes;
-    loop.forEachRow(width + 1, [&](std::int64_t at, const StridedLoop::Offsets& offsets, std::int64_t count) {
-        // Each streamed row ends in a fence, which only a long one pays for.
-        row(operands[full] + offsets[full] * width, operands[1 - full] + offsets[1 - full] * width, answers + at, count,
-            stream && count >= 16384);
-    });
+    if (loop.axes().size() != 2) {
+        return loop.forEachRow(width + 1, [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
+            row({operands[full] + from[full] * width, operands[other] + from[other] * width, answers + at, count});
+        });
+    }
+    // A matrix against a row or a column is the usual case. Its rows go to the kernel together, as they may be short.
+    const std::int64_t columns = loop.axes()[0].length;
+    const StridedLoop::Axis& lines = loop.axes()[1];
+    const std::int64_t fullRowBytes = lines.strides[full] * width;
+    const std::int64_t otherRowBytes = lines.strides[other] * width;
+    const std::int64_t traffic = x.byteCount() + y.byteCount() + result.size();
+    const auto work = [&](std::int64_t begin, std::int64_t end) {
+        row({operands[full] + begin * fullRowBytes, operands[other] + begin * otherRowBytes, answers + begin * columns,
+             columns, traffic >= kStreamFromBytes, end - begin, fullRowBytes, otherRowBytes});
+    };
+    if (traffic < kThreadsFromBytes) return work(0, lines.length);
+    parallelFor(lines.length, traffic / lines.length, work);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/execution/instruction_set.h"
@@ -26,13 +27,24 @@ enum class Comparison {
     TolerantFloat64,
 };
 
-/// `stream` allows stores that bypass the cache.
-using EqualRow = void (*)(const void* x, const void* y, std::uint8_t* result, std::int64_t count, bool stream);
+/// Rows to compare, whose answers lie one after another.
+struct EqualBlock {
+    const std::byte* x;
+    const std::byte* y;
+    std::uint8_t* result;
+    std::int64_t columns;
+    bool stream = false;  ///< allows stores that bypass the cache
+    std::int64_t rows = 1;
+    std::int64_t xRowBytes = 0;
+    std::int64_t yRowBytes = 0;
+};
+
+using EqualRow = void (*)(const EqualBlock& block);
 
 /// Every comparison is symmetric, so one row serves a single element on either side.
 struct EqualRows {
     EqualRow pairwise;
-    EqualRow againstOne;  ///< `y` is one element
+    EqualRow againstOne;  ///< `y` is one element a row
 };
 
 /// In the order of `Comparison`.

@@ -36,9 +36,12 @@ bool closeFloat64(double a, double b) {
 }
 
 template <typename T, bool (*Holds)(T, T), int YStep>
-void row(const void* x, const void* y, std::uint8_t* result, std::int64_t count, bool /*stream*/) {
-    for (std::int64_t i = 0; i < count; ++i) {
-        result[i] = Holds(static_cast<const T*>(x)[i], static_cast<const T*>(y)[i * YStep]);
+void row(const EqualBlock& block) {
+    std::uint8_t* result = block.result;
+    for (std::int64_t line = 0; line < block.rows; ++line) {
+        const auto* x = reinterpret_cast<const T*>(block.x + line * block.xRowBytes);
+        const auto* y = reinterpret_cast<const T*>(block.y + line * block.yRowBytes);
+        for (std::int64_t i = 0, count = block.columns; i < count; ++i) *result++ = Holds(x[i], y[i * YStep]);
     }
 }
 

@@ -114,30 +114,34 @@ HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test
 }
 
 template <typename Test, Comparison Kind, bool AgainstOne>
-void row(const void* xBytes, const void* yBytes, std::uint8_t* result, std::int64_t count, bool stream) {
-    if (count < kBlock) {
+void row(const EqualBlock& block) {
+    if (block.columns < kBlock) {
         const EqualRows& scalar = kScalarEqualTable[static_cast<std::size_t>(Kind)];
-        return (AgainstOne ? scalar.againstOne : scalar.pairwise)(xBytes, yBytes, result, count, false);
+        return (AgainstOne ? scalar.againstOne : scalar.pairwise)(block);
     }
     constexpr std::int64_t kXStep = Test::kParts;
     constexpr std::int64_t kYStep = AgainstOne ? 0 : Test::kParts;
-    const auto* x = static_cast<const typename Test::Stored*>(xBytes);
-    const auto* y = static_cast<const typename Test::Stored*>(yBytes);
-    const auto one = Test::repeat(y);
-    const std::int64_t last = count - kBlock;
-    if (stream && reinterpret_cast<std::uintptr_t>(result) % kBlock == 0) {
-        for (std::int64_t i = 0; i < last; i += kBlock) {
+    // A copy, since a stored byte could be any field of the original for all that the compiler knows.
+    auto [xRow, yRow, result, columns, stream, rows, xRowBytes, yRowBytes] = block;
+    const std::int64_t last = columns - kBlock;
+    stream = stream && reinterpret_cast<std::uintptr_t>(result) % kBlock == 0 && (rows == 1 || columns % kBlock == 0);
+    for (; rows > 0; --rows, xRow += xRowBytes, yRow += yRowBytes, result += columns) {
+        const auto* x = reinterpret_cast<const typename Test::Stored*>(xRow);
+        const auto* y = reinterpret_cast<const typename Test::Stored*>(yRow);
+        const auto one = Test::repeat(y);
+        std::int64_t i = 0;
+        for (; stream && i <= last; i += kBlock) {
             hn::Stream(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
         }
-        hwy::FlushStream();
-    } else {
 #pragma GCC unroll 2
-        for (std::int64_t i = 0; i < last; i += kBlock) {
+        for (; i <= last; i += kBlock) {
             hn::StoreU(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
         }
+        // A last block overlaps the one before it, which spares a scalar tail.
+        if (i == columns) continue;
+        hn::StoreU(compareBlock<Test, AgainstOne>(x + last * kXStep, y + last * kYStep, one), kBytes, result + last);
     }
-    // The last block overlaps the one before it, which spares a scalar tail.
-    hn::StoreU(compareBlock<Test, AgainstOne>(x + last * kXStep, y + last * kYStep, one), kBytes, result + last);
+    if (stream) hwy::FlushStream();
 }
 
 template <typename Test, Comparison Kind>
@@ -148,8 +152,8 @@ constexpr EqualRows kCloseFloat16Rows = kRows<CloseFloat16, Comparison::Tolerant
 #else
 // Below AVX2, Highway's float16 conversion turns NaN and infinity into numbers.
 template <EqualRow EqualRows::* Which>
-void scalarCloseFloat16(const void* x, const void* y, std::uint8_t* result, std::int64_t count, bool stream) {
-    (kScalarEqualTable[static_cast<std::size_t>(Comparison::TolerantFloat16)].*Which)(x, y, result, count, stream);
+void scalarCloseFloat16(const EqualBlock& block) {
+    (kScalarEqualTable[static_cast<std::size_t>(Comparison::TolerantFloat16)].*Which)(block);
 }
 constexpr EqualRows kCloseFloat16Rows{scalarCloseFloat16<&EqualRows::pairwise>,
                                       scalarCloseFloat16<&EqualRows::againstOne>};

@@ -6,6 +6,13 @@
 #include "kernels/tensor/tensor.h"
 
 namespace kernelscope::kernels {
+namespace {
+
+[[noreturn]] void refuseBroadcast(const Shape& from, const Shape& to) {
+    throw KernelError("the shape " + toText(from) + " does not broadcast to " + toText(to));
+}
+
+}  // namespace
 
 Shape broadcastOrRefuse(const Shape& left, const Shape& right) {
     auto shape = broadcastShapes(left, right);
@@ -13,39 +20,43 @@ Shape broadcastOrRefuse(const Shape& left, const Shape& right) {
     return std::move(*shape);
 }
 
-Strides broadcastStrides(const Shape& from, const Shape& to) {
-    Strides strides(to.rank(), 0);
-    std::int64_t stride = 1;
-    for (std::size_t back = 1; back <= from.rank(); ++back) {
-        const Dim dim = from[from.rank() - back];
-        if (back > to.rank() || (dim != 1 && dim != to[to.rank() - back])) {
-            throw KernelError("the shape " + toText(from) + " does not broadcast to " + toText(to));
-        }
-        if (dim != 1) strides[to.rank() - back] = stride;
-        stride *= dim;
-    }
-    return strides;
+StridedLoop::StridedLoop(const Shape& result, const Strides& strides) {
+    for (std::size_t axis = result.rank(); axis-- > 0;) addOuter({result[axis], {strides[axis]}});
+    if (m_axisCount == 0) m_axes[m_axisCount++] = {1, {1, 1, 1}};
 }
 
-StridedLoop::StridedLoop(const Shape& result, std::initializer_list<Strides> operands) {
-    m_axes.reserve(result.rank() + 1);
-    for (std::size_t axis = result.rank(); axis-- > 0;) {
-        m_size *= result[axis];
-        if (result[axis] == 1) continue;
-        Axis next{result[axis], {}};
-        bool continuesInner = !m_axes.empty();
-        for (std::size_t operand = 0; operand < operands.size(); ++operand) {
-            next.strides[operand] = operands.begin()[operand][axis];
-            continuesInner =
-                continuesInner && next.strides[operand] == m_axes.back().strides[operand] * m_axes.back().length;
-        }
-        if (continuesInner) {
-            m_axes.back().length *= next.length;
-        } else {
-            m_axes.push_back(next);
-        }
+StridedLoop::StridedLoop(const Shape& result, std::initializer_list<const Shape*> operands) {
+    Offsets dense{1, 1, 1};
+    for (const Shape* shape : operands) {
+        if (shape->rank() > result.rank()) refuseBroadcast(*shape, result);
     }
-    if (m_axes.empty()) m_axes.push_back({1, {1, 1, 1}});
+    for (std::size_t back = 1; back <= result.rank(); ++back) {
+        Axis axis{result[result.rank() - back], {}};
+        for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+            const Shape& shape = *operands.begin()[operand];
+            if (back > shape.rank() || shape[shape.rank() - back] == 1) continue;
+            if (shape[shape.rank() - back] != axis.length) refuseBroadcast(shape, result);
+            axis.strides[operand] = dense[operand];
+            dense[operand] *= axis.length;
+        }
+        addOuter(axis);
+    }
+    if (m_axisCount == 0) m_axes[m_axisCount++] = {1, {1, 1, 1}};
+}
+
+inline void StridedLoop::addOuter(const Axis& axis) {
+    m_size *= axis.length;
+    if (axis.length <= 1) return;
+    bool continuesInner = m_axisCount > 0;
+    for (std::size_t operand = 0; continuesInner && operand < kMostOperands; ++operand) {
+        const Axis& inner = m_axes[m_axisCount - 1];
+        continuesInner = axis.strides[operand] == inner.strides[operand] * inner.length;
+    }
+    if (continuesInner) {
+        m_axes[m_axisCount - 1].length *= axis.length;
+    } else {
+        m_axes.at(m_axisCount++) = axis;
+    }
 }
 
 void StridedLoop::forEachRow(std::int64_t bytesPerElement, const RowWork& work) const {
@@ -53,7 +64,7 @@ void StridedLoop::forEachRow(std::int64_t bytesPerElement, const RowWork& work) 
 }
 
 void StridedLoop::walk(std::int64_t begin, std::int64_t end, const RowWork& work) const {
-    std::vector<std::int64_t> position(m_axes.size());
+    std::array<std::int64_t, kMostAxes> position{};
     Offsets offsets{};
     const auto advance = [&](std::size_t axis, std::int64_t steps) {
         position[axis] += steps;
@@ -69,7 +80,7 @@ void StridedLoop::walk(std::int64_t begin, std::int64_t end, const RowWork& work
         work(at, offsets, length);
         at += length;
         if (position.front() != 0) advance(0, -position.front());
-        for (std::size_t axis = 1; axis < m_axes.size(); ++axis) {
+        for (std::size_t axis = 1; axis < m_axisCount; ++axis) {
             advance(axis, 1);
             if (position[axis] < m_axes[axis].length) break;
             advance(axis, -position[axis]);

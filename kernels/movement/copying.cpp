@@ -39,10 +39,9 @@ void copyRow(const std::byte* from, std::int64_t fromStep, std::byte* to, std::i
     });
 }
 
-/// A dense copy of the view of `x` that has that shape, those strides and that first element.
-Tensor readView(const Tensor& x, const Shape& shape, const Strides& strides, std::int64_t first = 0) {
+/// A dense copy of what the loop reads of `x`, starting from that element.
+Tensor readView(const Tensor& x, const Shape& shape, const StridedLoop& loop, std::int64_t first = 0) {
     Tensor result(x.dtype(), shape);
-    const StridedLoop loop(shape, {strides});
     const std::int64_t width = x.elementBytes();
     loop.forEachRow(4 * width, [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
         copyRow(x.data() + (first + from[0]) * width, loop.step(0), result.mutableData() + at * width, 1, count, width);
@@ -51,7 +50,7 @@ Tensor readView(const Tensor& x, const Shape& shape, const Strides& strides, std
 }
 
 void writeView(const Tensor& x, Tensor& result, const Strides& strides, std::int64_t first) {
-    const StridedLoop loop(x.shape(), {strides});
+    const StridedLoop loop(x.shape(), strides);
     const std::int64_t width = x.elementBytes();
     loop.forEachRow(2 * width, [&](std::int64_t at, const StridedLoop::Offsets& to, std::int64_t count) {
         copyRow(x.data() + at * width, 1, result.mutableData() + (first + to[0]) * width, loop.step(0), count, width);
@@ -100,11 +99,13 @@ Tensor transpose(const Tensor& x, const Integers& permutation) {
         shape.dims.push_back(x.shape()[axis]);
         strides.push_back(dense[axis]);
     }
-    return strides == stridesOf(shape) ? x.reshaped(shape) : readView(x, shape, strides);
+    return strides == stridesOf(shape) ? x.reshaped(shape) : readView(x, shape, {shape, strides});
 }
 
 Tensor broadcastTo(const Tensor& x, const Shape& shape) {
-    return shape == x.shape() ? x : readView(x, shape, broadcastStrides(x.shape(), shape));
+    if (shape == x.shape()) return x;
+    if (shape.elements().value_or(kFar) >= kFar) throw KernelError("no tensor can have the shape " + toText(shape));
+    return readView(x, shape, StridedLoop(shape, {&x.shape()}));
 }
 
 Tensor tile(const Tensor& x, const Integers& repeats) {
@@ -179,7 +180,7 @@ Tensor slice(const Tensor& x, const std::vector<AxisSlice>& slices) {
         first += clamped(range.begin) * strides[axis];
         if (shape[axis] > 1) strides[axis] *= step;
     }
-    return shape == x.shape() && first == 0 ? x : readView(x, shape, strides, first);
+    return shape == x.shape() && first == 0 ? x : readView(x, shape, {shape, strides}, first);
 }
 
 Tensor pad(const Tensor& x, const Integers& before, const Integers& after, PadMode mode, const Tensor& fill) {
@@ -197,8 +198,7 @@ Tensor pad(const Tensor& x, const Integers& before, const Integers& after, PadMo
     if (kept.shape() == shape) return kept;
     if (mode != PadMode::Constant) return padFromItself(kept, before, shape, mode);
 
-    Tensor result = fill ? readView(cast(fill, x.dtype()).reshaped({}), shape, Strides(x.rank(), 0))
-                         : Tensor::zeros(x.dtype(), shape);
+    Tensor result = fill ? broadcastTo(cast(fill, x.dtype()).reshaped({}), shape) : Tensor::zeros(x.dtype(), shape);
     const Strides strides = stridesOf(shape);
     std::int64_t first = 0;
     for (std::size_t axis = 0; axis < x.rank(); ++axis)
@@ -227,8 +227,7 @@ Tensor where(const Tensor& condition, const Tensor& x, const Tensor& y) {
     const Tensor holds = cast(condition, DType::Bool);
     Tensor result(x.dtype(), broadcastOrRefuse(holds.shape(), broadcastOrRefuse(x.shape(), y.shape())));
     const Shape& shape = result.shape();
-    const StridedLoop loop(shape, {broadcastStrides(holds.shape(), shape), broadcastStrides(x.shape(), shape),
-                                   broadcastStrides(y.shape(), shape)});
+    const StridedLoop loop(shape, {&holds.shape(), &x.shape(), &y.shape()});
     loop.forEachRow(8 * x.elementBytes(), [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
         const std::array steps{loop.step(0), loop.step(1), loop.step(2)};
         withWidth(x.elementBytes(), [&]<typename T>(T) {

@@ -64,7 +64,7 @@ Runs elementRuns(const Tensor& x, const Tensor& indices, std::int64_t axis) {
     Tensor starts = asIndices(indices).copy();
     Strides strides = stridesOf(x.shape());
     const std::int64_t stride = std::exchange(strides[along], 0);
-    const StridedLoop loop(indices.shape(), {strides});
+    const StridedLoop loop(indices.shape(), strides);
     loop.forEachRow(16, [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
         std::int64_t* row = starts.mutableData<std::int64_t>() + at;
         for (std::int64_t i = 0; i < count; ++i) {

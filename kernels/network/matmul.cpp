@@ -71,7 +71,7 @@ Tensor matMul(const Tensor& a, const Tensor& b, bool transposeA, bool transposeB
         batch = left.batch = {};
     }
     const std::int64_t area = left.rows * right.columns;
-    const StridedLoop loop(batch, {broadcastStrides(left.batch, batch), broadcastStrides(right.batch, batch)});
+    const StridedLoop loop(batch, {&left.batch, &right.batch});
     const auto work = [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
         for (std::int64_t i = 0; i < count; ++i) {
             const auto gemmOf = [&]<typename T>(T) {

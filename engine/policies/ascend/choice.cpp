@@ -8,6 +8,7 @@
 #include "engine/policies/ascend/candidates.h"
 #include "engine/policies/ascend/formats.h"
 #include "engine/policies/ascend/scoring.h"
+#include "engine/policies/ascend/select_with_bytes_mask.h"
 #include "engine/policies/ascend/verdict.h"
 
 namespace kernelscope::ascend {
@@ -22,37 +23,48 @@ struct Funnel {
 };
 
 constexpr Rule kShapeStage{"ascend.stage.shape", "shape", "tbe_kernel_select.cc: FilterInVaildKernelInfo"};
-constexpr Funnel kFirstFunnel{{"ascend.stage.ports", "ports", "kernel_query.cc: FilterInvalidKernelInfo"},
-                              {{{"ascend.stage.exact", "same dtypes", "kernel_select_ascend.cc: FilteredKernelInfoByDtype"},
-                                {"ascend.stage.raise", "raise", kRaiseReduce},
-                                {"ascend.stage.reduce", "reduce", kRaiseReduce}}}};
+constexpr Funnel kFirstFunnel{
+    {"ascend.stage.ports", "ports", "kernel_query.cc: FilterInvalidKernelInfo"},
+    {{{"ascend.stage.exact", "same dtypes", "kernel_select_ascend.cc: FilteredKernelInfoByDtype"},
+      {"ascend.stage.raise", "raise", kRaiseReduce},
+      {"ascend.stage.reduce", "reduce", kRaiseReduce}}}};
 constexpr Funnel kFallbackFunnel{{"ascend.stage.fallback-ports", "AICPU ports", kSelect},
                                  {{{"ascend.stage.fallback-exact", "AICPU same dtypes", kSelect},
                                    {"ascend.stage.fallback-raise", "AICPU raise", kSelect},
                                    {"ascend.stage.fallback-reduce", "AICPU reduce", kSelect}}}};
 
-constexpr Rule kNoSuchOp{"ascend.no-such-op", "no Ascend backend has a kernel for {op}", "kernel_query.cc: KernelQuery"};
-constexpr Rule kNearestOp{"ascend.nearest-op", "op names must match exactly: did you mean {nearest}?", "oplib.cc: FindOp"};
+constexpr Rule kNoSuchOp{"ascend.no-such-op", "no Ascend backend has a kernel for {op}",
+                         "kernel_query.cc: KernelQuery"};
+constexpr Rule kNearestOp{"ascend.nearest-op", "op names must match exactly: did you mean {nearest}?",
+                          "oplib.cc: FindOp"};
 constexpr Rule kFellBack{"ascend.fell-back", "it fell back to AICPU{precision}, because {cause}", kSelect};
 constexpr Rule kOnlyAicpu{"ascend.only-aicpu", "only AICPU has kernels for {op}", kSelect};
-constexpr Rule kForced{"ascend.label-switch-forced", "a LabelSwitch is forced to take the best of its first list, whatever its dtypes", kSelect};
+constexpr Rule kForced{"ascend.label-switch-forced",
+                       "a LabelSwitch is forced to take the best of its first list, whatever its dtypes", kSelect};
 constexpr Rule kAttributeInputs{"ascend.attribute-inputs",
-                                "AICPU takes {attributes} as int64 inputs; they are shown after the node's own", "kernel_select_ascend.cc: ConvertAttrToInput"};
-constexpr Rule kCheckSupported{"ascend.check-supported", "CANN is asked at run time whether it supports each {op} kernel; we assume that it does",
+                                "AICPU takes {attributes} as int64 inputs; they are shown after the node's own",
+                                "kernel_select_ascend.cc: ConvertAttrToInput"};
+constexpr Rule kCheckSupported{"ascend.check-supported",
+                               "CANN is asked at run time whether it supports each {op} kernel; we assume that it does",
                                "tbe_kernel_select.cc: TbeCheckSupported"};
 constexpr Rule kUnknownRank{"ascend.unknown-rank", "the rank of {port} is not known, and formats depend on it", ""};
-constexpr Rule kUnknownDType{"ascend.unknown-dtype", "the dtype of {port} is not known, so this verdict may change with it", ""};
+constexpr Rule kUnknownDType{"ascend.unknown-dtype",
+                             "the dtype of {port} is not known, so this verdict may change with it", ""};
 constexpr Rule kPyNative{"ascend.pynative-weights",
-                         "PyNative compiles each op as a graph of its own, in which {port}, a weight, counts as a feature map; that is not modelled", ""};
+                         "PyNative compiles each op as a graph of its own, in which {port}, a weight, counts as a "
+                         "feature map; that is not modelled",
+                         ""};
 
 class Choice {
 public:
-    Choice(const Release& release, const Query& query, const Setting& setting) : m_release(release), m_query(query), m_setting(setting) {
+    Choice(const Release& release, const Query& query, const Setting& setting)
+        : m_release(release), m_query(query), m_setting(setting) {
         m_trace.scorePositions = PositionCount;
     }
 
     Trace make() && {
-        if (const Json updated = updatedInputs(m_query, m_setting, m_release); !updated.isNull()) m_trace.facts.set("updates_inputs", updated);
+        if (const Json updated = updatedInputs(m_query, m_setting, m_release); !updated.isNull())
+            m_trace.facts.set("updates_inputs", updated);
         if (const auto* listed = m_setting.listedKernels(m_query.op)) {
             splitTable(*listed);
         } else if (!askBackends()) {
@@ -103,7 +115,8 @@ private:
     // They go last, so that the node's own inputs keep their numbers.
     Query withAttributeInputs() const {
         Query extended = m_query;
-        extended.inputs.resize(m_query.inputs.size() + m_release.attributeInputs(m_query).size(), {{DType::Int64, {}}, {}, NodeKind::Constant});
+        extended.inputs.resize(m_query.inputs.size() + m_release.attributeInputs(m_query).size(),
+                               {{DType::Int64, {}}, {}, NodeKind::Constant});
         return extended;
     }
 
@@ -123,12 +136,16 @@ private:
         }
     }
 
-    Status loosestStage() const { return m_setting.options["reduce_precision"].isTrue() ? Status::Reduced : Status::Raised; }
+    Status loosestStage() const {
+        return m_setting.options["reduce_precision"].isTrue() ? Status::Reduced : Status::Raised;
+    }
 
     CandidateList withRightPorts(const Funnel& funnel, const Query& query, const CandidateList& list) {
         const auto refuse = [&](const Kernel& kernel) { return refusePortCounts(query, kernel); };
         // Nearly always every candidate passes, and the funnel is clearer without the stage.
-        if (std::ranges::none_of(list, [&](std::size_t index) { return refuse(m_trace.candidates[index].kernel).has_value(); })) return list;
+        if (std::ranges::none_of(
+                list, [&](std::size_t index) { return refuse(m_trace.candidates[index].kernel).has_value(); }))
+            return list;
         return m_trace.filter(funnel.ports, list, refuse);
     }
 
@@ -140,7 +157,8 @@ private:
                 m_trace.skip(rule);
                 continue;
             }
-            const CandidateList survivors = m_trace.filter(rule, list, [&](const Kernel& kernel) { return refuseDTypes(m_release, stage, query, kernel); });
+            const CandidateList survivors = m_trace.filter(
+                rule, list, [&](const Kernel& kernel) { return refuseDTypes(m_release, stage, query, kernel); });
             if (survivors.empty()) continue;
             m_trace.verdict.status = stage;
             selectBest(m_release, query, survivors, m_trace);
@@ -175,9 +193,10 @@ private:
         if (!tryStages(kFallbackFunnel, extended, withRightPorts(kFallbackFunnel, extended, list))) return false;
 
         Verdict& verdict = m_trace.verdict;
-        const Reason cause = m_declined            ? *m_declined
-                             : firstLooked.empty() ? Reason{&kOnlyAicpu, std::nullopt, {{"op", m_query.op}}}
-                                                   : whyNoneFits(m_release, loosestStage(), m_query, m_trace, firstLooked);
+        const Reason cause = m_declined ? *m_declined
+                             : firstLooked.empty()
+                                 ? Reason{&kOnlyAicpu, std::nullopt, {{"op", m_query.op}}}
+                                 : whyNoneFits(m_release, loosestStage(), m_query, m_trace, firstLooked);
         const bool exact = verdict.status == Status::Exact;
         if (!exact) m_trace.notes.push_back(whySelected(m_release, extended, m_trace, list));
         const std::string precision = exact ? "" : fmt::format(" with {} precision", nameOf(verdict.status));
@@ -206,8 +225,10 @@ private:
     }
 
     void assumeOfFirstInput(const Rule& rule, bool (*applies)(const QueryInput&)) {
-        const auto found = std::ranges::find_if(m_query.inputs, [&](const QueryInput& input) { return input.present && applies(input); });
-        if (found != m_query.inputs.end()) m_trace.assumptions.push_back({&rule, inputPort(found - m_query.inputs.begin())});
+        const auto found = std::ranges::find_if(
+            m_query.inputs, [&](const QueryInput& input) { return input.present && applies(input); });
+        if (found != m_query.inputs.end())
+            m_trace.assumptions.push_back({&rule, inputPort(found - m_query.inputs.begin())});
     }
 
     void addAssumptions() {
@@ -216,15 +237,20 @@ private:
         const Kernel* kernel = m_trace.selectedKernel();
         if (!kernel) return;
         if (std::ranges::any_of(m_trace.candidates, [](const Candidate& candidate) {
-                return std::ranges::any_of(candidate.kernel.inputs, [](Port port) { return port.format != kDefaultFormat; });
+                return std::ranges::any_of(candidate.kernel.inputs,
+                                           [](Port port) { return port.format != kDefaultFormat; });
             })) {
-            assumeOfFirstInput(kUnknownRank, [](const QueryInput& input) { return !input.type.shape.ranked && input.origin != NodeKind::Scalar; });
+            assumeOfFirstInput(kUnknownRank, [](const QueryInput& input) {
+                return !input.type.shape.ranked && input.origin != NodeKind::Scalar;
+            });
         }
-        if (!inGraphMode(m_setting)) assumeOfFirstInput(kPyNative, [](const QueryInput& input) { return input.origin == NodeKind::Weight; });
+        if (!inGraphMode(m_setting))
+            assumeOfFirstInput(kPyNative, [](const QueryInput& input) { return input.origin == NodeKind::Weight; });
 
         if (m_setting.listedKernels(m_query.op)) return;
         const OpEntry* entry = kernel->backend == kTbe ? m_release.tbeEntry(m_query, m_setting.registry) : nullptr;
-        if (entry && m_release.asksCann(*entry)) m_trace.assumptions.push_back({&kCheckSupported, std::nullopt, {{"op", m_query.op}}});
+        if (entry && m_release.asksCann(*entry))
+            m_trace.assumptions.push_back({&kCheckSupported, std::nullopt, {{"op", m_query.op}}});
         if (kernel->backend == kHccl || (entry && entry->details["pattern"].text() == "formatAgnostic")) {
             m_trace.facts.set("follows_input_format", true);
         }
@@ -241,6 +267,9 @@ private:
 
 }  // namespace
 
-Trace choose(const Release& release, const Query& query, const Setting& setting) { return Choice(release, query, setting).make(); }
+Trace choose(const Release& release, const Query& query, const Setting& setting) {
+    if (query.op == "SelectWithBytesMask" && !setting.listedKernels(query.op)) return chooseSelectWithBytesMask(query);
+    return Choice(release, query, setting).make();
+}
 
 }  // namespace kernelscope::ascend

@@ -1,0 +1,239 @@
+#include "engine/run/run_report.h"
+
+#include <algorithm>
+#include <ostream>
+
+#include "engine/base/text.h"
+#include "engine/run/tensor_files.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr std::size_t kMostRows = 40;
+constexpr std::size_t kWidestName = 44;
+
+const Kernel* kernelOf(const Analysis& analysis, NodeId op) {
+    const auto& trace = analysis.decision(op).trace;
+    return trace ? trace->selectedKernel() : nullptr;
+}
+
+std::string nameAt(const RunResult& result, NodeId op) { return printable(result.analysis->graph[op].name); }
+
+std::string worstElementText(const NodeRun& run, std::string_view opening) {
+    if (!run.worst) return {};
+    return fmt::format(" {} {}: {} instead of {}.", opening, run.worst->place, run.worst->selected,
+                       run.worst->declared);
+}
+
+std::string lossText(const Difference& difference) {
+    if (difference.shapesDiffer) return "its shape changes";
+    const std::string_view how = difference.nans == 0        ? "overflow"
+                                 : difference.overflows == 0 ? "become NaN"
+                                                             : "overflow or become NaN";
+    return fmt::format("{} of {} {}", difference.overflows + difference.nans, counted(difference.elements, "element"),
+                       how);
+}
+
+std::string breakText(const RunResult& result, const NodeRun& run) {
+    const Analysis& analysis = *result.analysis;
+    const std::string name = nameAt(result, run.op);
+    const std::string first = worstElementText(run, run.total.breaks() ? "The first is" : "The largest error is at");
+    if (run.brokenFrom != run.op) {
+        return fmt::format("{} inherits what went wrong in {}: {}.{}", name, nameAt(result, run.brokenFrom),
+                           lossText(run.total), first);
+    }
+    if (run.overflowingInput) {
+        return fmt::format("Input {} of {} overflows on its way into the kernel ({}){}.{}", *run.overflowingInput, name,
+                           kernelLabel(analysis, run.op), run.total.breaks() ? ", so " + lossText(run.total) : "",
+                           first);
+    }
+    if (!run.own.breaks()) return fmt::format("Inherited rounding breaks {}: {}.{}", name, lossText(run.total), first);
+    return fmt::format("{} {} in {}: {}.{}", name, run.total.overflows > 0 ? "overflows" : "breaks",
+                       analysis.state({run.op, static_cast<std::uint32_t>(run.total.output)}).dtype,
+                       lossText(run.total), first);
+}
+
+std::string flipText(const RunResult& result, const NodeRun& run) {
+    const Kernel* kernel = kernelOf(*result.analysis, run.op);
+    const std::string where =
+        run.own.flipped > 0 && kernel ? "on " + printable(kernel->backend.view()) : "because its inputs have changed";
+    return fmt::format("{} answers differently {}: {} of {} flip.{}", nameAt(result, run.op), where, run.total.flipped,
+                       counted(run.total.elements, "element"), worstElementText(run, "The first is"));
+}
+
+std::string countsText(const Difference& difference) {
+    std::string text;
+    for (const auto& [count, word] :
+         {std::pair(difference.overflows, "overflow"), {difference.nans, "NaN"}, {difference.flipped, "flipped"}}) {
+        if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, word);
+    }
+    return difference.shapesDiffer ? "another shape" : text;
+}
+
+void writeRows(std::ostream& out, const RunResult& result, const std::vector<const NodeRun*>& rows) {
+    const Analysis& analysis = *result.analysis;
+    std::size_t nameWidth = 4;
+    std::size_t opWidth = 2;
+    std::size_t kernelWidth = 6;
+    for (const NodeRun* run : rows) {
+        nameWidth = std::min(std::max(nameWidth, nameAt(result, run->op).size()), kWidestName);
+        opWidth = std::min(std::max(opWidth, analysis.graph[run->op].op.view().size()), kWidestName);
+        kernelWidth = std::min(std::max(kernelWidth, kernelLabel(analysis, run->op).size()), kWidestName);
+    }
+    const auto writeRow = [&](const std::array<std::string, 9>& cells) {
+        const std::string line =
+            fmt::format("{:{}}  {:{}}  {:{}}  {:>8}  {:>8}  {:>8}  {:>9}  {:>8}  {}", cells[0], nameWidth, cells[1],
+                        opWidth, cells[2], kernelWidth, cells[3], cells[4], cells[5], cells[6], cells[7], cells[8]);
+        out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    };
+    writeRow({"node", "op", "kernel", "absolute", "relative", "own", "inherited", "time", ""});
+    for (const NodeRun* run : rows) {
+        const std::string counts = countsText(run->total);
+        writeRow({nameAt(result, run->op), printable(analysis.graph[run->op].op.view()), kernelLabel(analysis, run->op),
+                  errorText(run->total.absolute), errorText(run->total.relative), errorText(run->own.relative),
+                  errorText(run->inherited.relative), secondsText(run->seconds),
+                  counts + (counts.empty() || run->path.empty() ? "" : "; ") + run->path});
+    }
+}
+
+Json toJson(const Difference& difference) {
+    Json json;
+    json.set("absolute", difference.absolute).set("relative", difference.relative).set("elements", difference.elements);
+    json.set("differing", difference.differing).set("overflows", difference.overflows).set("nans", difference.nans);
+    json.set("flipped", difference.flipped);
+    if (difference.shapesDiffer) json.set("shapes_differ", true);
+    if (difference.first)
+        json.set("output", difference.output).set("first", *difference.first).set("worst", *difference.worst);
+    return json;
+}
+
+Json toJson(const RunResult& result, const NodeRun& run) {
+    const Graph& graph = result.analysis->graph;
+    Json json;
+    json.set("name", graph[run.op].name)
+        .set("op", graph[run.op].op.view())
+        .set("kernel", kernelLabel(*result.analysis, run.op));
+    json.set("path", run.path).set("seconds", run.seconds);
+    json.set("total", toJson(run.total)).set("own", toJson(run.own)).set("inherited", toJson(run.inherited));
+    json.set("broken_from", run.brokenFrom == NodeId::None ? Json() : Json(graph[run.brokenFrom].name));
+    return json;
+}
+
+}  // namespace
+
+const NodeRun* culpritOf(const RunResult& result) {
+    const NodeRun* culprit = nullptr;
+    const auto rankOf = [](const NodeRun& run) {
+        if (run.brokenFrom == run.op) return std::pair(4, 0.0);
+        if (run.total.flipped > 0) return std::pair(3, 0.0);
+        return std::pair(run.own.any() ? 2 : 1, run.own.relative);
+    };
+    for (const NodeRun& run : result.nodes) {
+        if (run.total.any() && (!culprit || rankOf(run) > rankOf(*culprit))) culprit = &run;
+    }
+    return culprit;
+}
+
+std::string headlineOf(const RunResult& result) {
+    const NodeRun* culprit = culpritOf(result);
+    if (!culprit)
+        return fmt::format("The selection changes no number in {} on these inputs.",
+                           counted(result.nodes.size(), "node"));
+    if (culprit->brokenFrom != NodeId::None || culprit->total.flipped > 0) return findingAt(result, *culprit);
+    double worst = 0;
+    for (const RunOutput& output : result.outputs) worst = std::max(worst, output.difference.relative);
+    return fmt::format("Nothing overflows. The outputs' relative error is {}; {} adds most ({}, in {}).",
+                       errorText(worst), nameAt(result, culprit->op), errorText(culprit->own.relative),
+                       kernelLabel(*result.analysis, culprit->op));
+}
+
+std::string findingAt(const RunResult& result, const NodeRun& run) {
+    if (run.brokenFrom == run.op || run.total.breaks()) return breakText(result, run);
+    if (run.total.flipped > 0) return flipText(result, run);
+    if (!run.total.any()) return fmt::format("{} gives the same numbers as declared.", nameAt(result, run.op));
+    return fmt::format("{} has a relative error of {}: alone it would make {}, and it inherits {}.{}",
+                       nameAt(result, run.op), errorText(run.total.relative), errorText(run.own.relative),
+                       errorText(run.inherited.relative), worstElementText(run, "The largest is at"));
+}
+
+std::string kernelLabel(const Analysis& analysis, NodeId op) {
+    const Kernel* kernel = kernelOf(analysis, op);
+    if (!kernel) return "none";
+    const std::vector<Port>& ports = kernel->inputs.empty() ? kernel->outputs : kernel->inputs;
+    return printable(ports.empty() ? kernel->backend.str()
+                                   : fmt::format("{} {}", kernel->backend, shortNameOf(ports[0].dtype)));
+}
+
+std::string errorText(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
+std::string secondsText(double seconds) {
+    if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+    return fmt::format("{:.{}f} ms", seconds * 1e3, seconds >= 0.1 ? 0 : seconds >= 1e-3 ? 1 : 3);
+}
+
+void writeRunText(std::ostream& out, const RunResult& result, bool allNodes) {
+    out << headlineOf(result) << "\n\n";
+    std::vector<const NodeRun*> rows;
+    for (const NodeRun& run : result.nodes) {
+        if (allNodes || run.total.any() || result.nodes.size() <= kMostRows) rows.push_back(&run);
+    }
+    const std::size_t differing = rows.size();
+    if (!allNodes && differing > kMostRows) {
+        const NodeRun* culprit = culpritOf(result);
+        std::ranges::stable_sort(rows, std::greater(),
+                                 [&](const NodeRun* run) { return std::pair(run == culprit, run->own.relative); });
+        rows.resize(kMostRows);
+        std::ranges::sort(rows);
+    }
+    if (!rows.empty()) {
+        writeRows(out, result, rows);
+        if (rows.size() < differing)
+            out << fmt::format("{} nodes differ; these {} add most.\n", differing, rows.size());
+        out << '\n';
+    }
+    for (std::size_t index = 0; index < result.outputs.size(); ++index) {
+        const auto& [name, value, difference] = result.outputs[index];
+        const std::string counts = countsText(difference);
+        const std::string verdict = !counts.empty()    ? counts
+                                    : difference.any() ? "relative error " + errorText(difference.relative)
+                                                       : "unchanged";
+        out << fmt::format("Output {}, {}: {}, {}\n", index, printable(name), typeText(value.declared), verdict);
+    }
+    out << fmt::format("\n{} ran in {} under {}.\n", counted(result.nodes.size(), "node"), secondsText(result.seconds),
+                       result.analysis->provenance());
+    for (const std::string& note : result.notes) out << note << '\n';
+    out << kRunCaveat << '\n';
+}
+
+void writeRunJson(std::ostream& out, const RunResult& result) {
+    Json notes = Json::arrayOf(result.notes);
+    notes.push(kRunCaveat);
+    Json outputs = Json::Array();
+    for (const auto& [name, value, difference] : result.outputs) {
+        outputs.push(Json()
+                         .set("name", name)
+                         .set("dtype", nameOf(value.declared.dtype()))
+                         .set("shape", Json::arrayOf(value.declared.shape().dims))
+                         .set("total", toJson(difference)));
+    }
+    out << fmt::format(
+        "{{\n  \"kernelscope_run\": 1,\n  \"answer\": {},\n  \"provenance\": {},\n  \"seconds\": {},\n  \"notes\": "
+        "{},\n  \"outputs\": {},\n  \"nodes\": [",
+        Json(headlineOf(result)).dump(), Json(result.analysis->provenance()).dump(), result.seconds, notes.dump(),
+        outputs.dump());
+    for (const NodeRun& run : result.nodes)
+        out << (&run == result.nodes.data() ? "\n    " : ",\n    ") << toJson(result, run).dump();
+    out << "\n  ]\n}\n";
+}
+
+void saveOutputs(const RunResult& result, const std::filesystem::path& folder, Pass pass) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw Error({.file = folder.string(), .cause = "the folder cannot be made: " + error.message()});
+    for (std::size_t index = 0; index < result.outputs.size(); ++index) {
+        const TensorPair& value = result.outputs[index].value;
+        writeNpy(folder / fmt::format("{}.npy", index), pass == Pass::Declared ? value.declared : value.selected);
+    }
+}
+
+}  // namespace kernelscope
