@@ -49,19 +49,19 @@ public:
         if (!brokenBefore && (farthest || m_result.breaks())) m_result.worst = at;
     }
 
-    Difference result() const {
-        Difference result = m_result;
+    Deviation result() const {
+        Deviation result = m_result;
         result.relative = m_largest > 0 ? result.absolute / m_largest : result.absolute > 0 ? 1 : 0;
         return result;
     }
 
 private:
-    Difference m_result;
+    Deviation m_result;
     double m_largest = 0;
 };
 
 /// As integers, since a double cannot tell large neighbours apart.
-Difference compareIntegers(const Tensor& reference, const Tensor& actual) {
+Deviation compareIntegers(const Tensor& reference, const Tensor& actual) {
     Tally tally(reference.size());
     forEachChunk(reference.size(), [&](std::int64_t first, std::int64_t count) {
         const auto wanted = reference.part(first, count).integers();
@@ -81,18 +81,18 @@ Tensor partsOf(const Tensor& tensor) {
     return Tensor::fromBytes(DType::Float64, {2 * wide.size()}, wide.data(), wide.byteCount());
 }
 
-auto severityOf(const Difference& difference) {
+auto severityOf(const Deviation& difference) {
     return std::tuple(difference.breaks(), difference.flipped, difference.relative, difference.any());
 }
 
 }  // namespace
 
-Difference compare(const Tensor& reference, const Tensor& actual) {
+Deviation compare(const Tensor& reference, const Tensor& actual) {
     if (reference.shape() != actual.shape()) return {.elements = reference.size(), .shapesDiffer = true};
     if (identical(reference, actual)) return {.elements = reference.size()};
     if (isInteger(reference.dtype()) && isInteger(actual.dtype())) return compareIntegers(reference, actual);
     if (isComplex(reference.dtype())) {
-        Difference parts = compare(partsOf(reference), partsOf(actual));
+        Deviation parts = compare(partsOf(reference), partsOf(actual));
         if (parts.any()) std::tie(parts.first, parts.worst) = std::pair(*parts.first / 2, *parts.worst / 2);
         return parts;
     }
@@ -102,17 +102,17 @@ Difference compare(const Tensor& reference, const Tensor& actual) {
         const Tensor got = chunkOf(actual, first, count);
         for (std::int64_t i = 0; i < count; ++i) tally.add(first + i, wanted.data<double>()[i], got.data<double>()[i]);
     });
-    Difference result = tally.result();
+    Deviation result = tally.result();
     if (reference.dtype() == DType::Bool) result.flipped = result.differing;
     return result;
 }
 
-Difference compare(const std::vector<Tensor>& reference, const std::vector<Tensor>& actual) {
-    Difference total;
-    Difference worst;
+Deviation compare(const std::vector<Tensor>& reference, const std::vector<Tensor>& actual) {
+    Deviation total;
+    Deviation worst;
     for (std::size_t output = 0; output < std::min(reference.size(), actual.size()); ++output) {
         if (!reference[output] || !actual[output]) continue;
-        const Difference one = compare(reference[output], actual[output]);
+        const Deviation one = compare(reference[output], actual[output]);
         total.elements += one.elements;
         total.differing += one.differing;
         total.overflows += one.overflows;

@@ -9,7 +9,7 @@
 namespace kernelscope {
 
 /// How a tensor differs from the one that it should be.
-struct Difference {
+struct Deviation {
     std::int64_t elements = 0;
     std::int64_t differing = 0;
     std::int64_t overflows = 0;  ///< infinite where the reference is finite, or an integer that did not fit
@@ -28,9 +28,9 @@ struct Difference {
     bool breaks() const { return overflows + nans > 0 || shapesDiffer; }
 };
 
-Difference compare(const Tensor& reference, const Tensor& actual);
+Deviation compare(const Tensor& reference, const Tensor& actual);
 /// Over a node's outputs: counts add up, and the positions are those of the worst output.
-Difference compare(const std::vector<Tensor>& reference, const std::vector<Tensor>& actual);
+Deviation compare(const std::vector<Tensor>& reference, const std::vector<Tensor>& actual);
 
 /// `actual - reference` in float64, and 0 wherever they agree, even on NaN. The shapes must be equal.
 Tensor differenceTensor(const Tensor& reference, const Tensor& actual);

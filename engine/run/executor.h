@@ -21,9 +21,9 @@ struct WrongElement {
 
 struct NodeRun {
     NodeId op = NodeId::None;
-    Difference total;      ///< as selected against as declared
-    Difference own;        ///< the selected kernel on the declared run's inputs
-    Difference inherited;  ///< the declared op on the selected run's inputs
+    Deviation total;      ///< as selected against as declared
+    Deviation own;        ///< the selected kernel on the declared run's inputs
+    Deviation inherited;  ///< the declared op on the selected run's inputs
     /// Where the overflow or NaN that reaches this node began, which may be here.
     NodeId brokenFrom = NodeId::None;
     /// An input that did not survive the Casts before its port.
@@ -39,7 +39,7 @@ struct NodeRun {
 struct RunOutput {
     std::string name;
     TensorPair value;  ///< both in the declared dtype, as the graph's caller gets them
-    Difference difference;
+    Deviation difference;
 };
 
 struct RunResult {

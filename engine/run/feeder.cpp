@@ -25,7 +25,7 @@ Tensor inDType(const Tensor& tensor, DType dtype, const std::function<Error(std:
         return Tensor::fromBytes(dtype, tensor.shape(), tensor.data(), tensor.byteCount());
     }
     Tensor result = roundedTo(tensor, dtype);
-    const Difference loss = compare(tensor, result);
+    const Deviation loss = compare(tensor, result);
     if (loss.breaks() || (loss.any() && !(isFloat(dtype) && isFloat(tensor.dtype())))) {
         throw refusal(
             fmt::format("its {} value {} does not fit {}", tensor.dtype(), tensor.textAt(*loss.worst), dtype));

@@ -25,7 +25,7 @@ std::string worstElementText(const NodeRun& run, std::string_view opening) {
                        run.worst->declared);
 }
 
-std::string lossText(const Difference& difference) {
+std::string lossText(const Deviation& difference) {
     if (difference.shapesDiffer) return "its shape changes";
     const std::string_view how = difference.nans == 0        ? "overflow"
                                  : difference.overflows == 0 ? "become NaN"
@@ -61,7 +61,7 @@ std::string flipText(const RunResult& result, const NodeRun& run) {
                        counted(run.total.elements, "element"), worstElementText(run, "The first is"));
 }
 
-std::string countsText(const Difference& difference) {
+std::string countsText(const Deviation& difference) {
     std::string text;
     for (const auto& [count, word] :
          {std::pair(difference.overflows, "overflow"), {difference.nans, "NaN"}, {difference.flipped, "flipped"}}) {
@@ -96,7 +96,7 @@ void writeRows(std::ostream& out, const RunResult& result, const std::vector<con
     }
 }
 
-Json toJson(const Difference& difference) {
+Json toJson(const Deviation& difference) {
     Json json;
     json.set("absolute", difference.absolute).set("relative", difference.relative).set("elements", difference.elements);
     json.set("differing", difference.differing).set("overflows", difference.overflows).set("nans", difference.nans);
