@@ -4,6 +4,8 @@
 #include "engine/policies/ascend_1_10/ascend_1_10_policy.h"
 #include "engine/policies/mindspore_cpu/mindspore_cpu_policy.h"
 #include "engine/policies/mindspore_cpu_2/mindspore_cpu_2_policy.h"
+#include "engine/policies/onnxruntime/policy.h"
+#include "engine/policies/onnxruntime/registry_format.h"
 #include "engine/policies/paddle/paddle_policy.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/onnx/onnx_reader.h"
@@ -18,7 +20,8 @@ namespace kernelscope {
 
 std::span<const Policy* const> allPolicies() {
     static const std::vector<const Policy*> policies{
-        &ascendPolicy(), &ascend110Policy(), &mindSporeCpuPolicy(), &mindSporeCpu2Policy(), &paddlePolicy(),
+        &ascendPolicy(),       &ascend110Policy(),     &onnxRuntimePolicy(),
+        &mindSporeCpuPolicy(), &mindSporeCpu2Policy(), &paddlePolicy(),
     };
     return policies;
 }
@@ -36,6 +39,7 @@ std::span<const Reader> allReaders() {
 std::span<const RegistryFormat> allRegistryFormats() {
     static const std::vector<RegistryFormat> formats{
         {isRegistryJson, readRegistryJson},
+        {isOnnxRuntimeRegistry, readOnnxRuntimeRegistry},
         {isOpInfo, readOpInfo},
     };
     return formats;

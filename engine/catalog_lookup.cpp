@@ -145,7 +145,7 @@ std::shared_ptr<const Analysis> analyse(std::shared_ptr<const Document> document
     std::shared_ptr<const Registry> registry;
     try {
         policy = target.policy.empty() ? allPolicies().front() : &findPolicy(target.policy);
-        registry = loadRegistry(target.registry.empty() ? policy->info().defaultRegistry : target.registry,
+        registry = loadRegistry(target.registry.empty() ? policy->registryFor(target.options) : target.registry,
                                 document->path.parent_path());
     } catch (const Error& error) {
         if (!error.diagnostic().file.empty()) throw;

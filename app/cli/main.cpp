@@ -2,14 +2,16 @@
 #include <new>
 
 #include "app/cli/commands.h"
+#include "app/cli/self_description.h"
 #include "engine/base/diagnostic.h"
 
 int main(int argc, char** argv) {
     using namespace kernelscope::cli;
     std::ios::sync_with_stdio(false);
-    const std::vector<Command> commands{
+    std::vector<Command> commands{
         selectCommand(), explainCommand(), convertCommand(), runCommand(), listCommand(), layoutCommand(),
     };
+    addSelfDescription(commands);
     try {
         return runCommandLine(commands, argc, argv);
     } catch (const kernelscope::Error& error) {

@@ -70,6 +70,22 @@ Candidates withoutBackends(const Registry& registry, KernelTable table, const Js
     return kept;
 }
 
+void countConversions(const Selection& selection, Summary& summary) {
+    for (const Conversion& conversion : selection.conversions) {
+        const ConversionKind kind = conversion.step.kind;
+        if (kind == ConversionKind::Helper) continue;
+        ++(kind == ConversionKind::Cast        ? summary.casts
+           : kind == ConversionKind::TransData ? summary.transData
+                                               : summary.copies);
+        summary.convertedBytes += conversion.bytes.value_or(0);
+        summary.unsizedConversions += !conversion.bytes;
+    }
+    // The nodes of an expanded body run as any others do, and so do the conversions between them.
+    for (const Decision& decision : selection.decisions) {
+        if (decision.body && decision.trace->facts["expanded"].isTrue()) countConversions(*decision.body, summary);
+    }
+}
+
 Summary summarise(const Analysis& analysis) {
     Summary summary;
     for (const NodeId op : analysis.graph.ops()) {
@@ -80,15 +96,7 @@ Summary summarise(const Analysis& analysis) {
         ++summary.recorded;
         summary.differsFromRecord += analysis.agreesWithRecord(op) == false;
     }
-    for (const Conversion& conversion : analysis.conversions) {
-        const ConversionKind kind = conversion.step.kind;
-        if (kind == ConversionKind::Helper) continue;
-        ++(kind == ConversionKind::Cast        ? summary.casts
-           : kind == ConversionKind::TransData ? summary.transData
-                                               : summary.copies);
-        summary.convertedBytes += conversion.bytes.value_or(0);
-        summary.unsizedConversions += !conversion.bytes;
-    }
+    countConversions(analysis, summary);
     return summary;
 }
 

@@ -62,6 +62,29 @@ std::string traceMembers(const Trace& trace) {
     return text.substr(1, text.size() - 2);
 }
 
+void appendConversion(const Graph& graph, const Conversion& conversion, std::string& line) {
+    appendJsonString(line += "{\"op\": ", conversion.step.op.view());
+    appendJsonString(line += ", \"value\": ", graph.referenceTo(conversion.value));
+    appendJsonString(line += ", \"from\": ", toText(conversion.step.from));
+    appendJsonString(line += ", \"to\": ", toText(conversion.step.to));
+    if (conversion.firstReader != NodeId::None)
+        appendJsonString(line += ", \"first_reader\": ", graph[conversion.firstReader].name);
+    (conversion.bytes ? Json(*conversion.bytes) : Json()).dumpTo(line += ", \"estimated_bytes\": ");
+    line += conversion.step.kind == ConversionKind::Helper ? ", \"counted\": false}" : "}";
+}
+
+/// By input, the ops that are inserted on the way to it.
+Json convertedInputsJson(const Selection& selection, NodeId id) {
+    Json inputs;
+    for (std::uint32_t index = 0; index < selection.graph[id].inputs.size(); ++index) {
+        Json ops;
+        for (const std::uint32_t step : selection.conversionsTo({id, index}))
+            ops.push(selection.conversions[step].step.op.view());
+        if (!ops.isNull()) inputs.set(std::to_string(index), std::move(ops));
+    }
+    return inputs;
+}
+
 class NodeWriter {
 public:
     explicit NodeWriter(const Analysis& analysis) : m_analysis(analysis) {}
@@ -80,11 +103,16 @@ public:
         if (!node.sourceLine.empty()) appendJsonString(line += ", \"source_line\": ", node.sourceLine);
         if (decision.assumed()) appendAssumptions(selection, decision, line);
         if (node.recorded && topLevel) recordJson(id).dumpTo(line += ", \"recorded\": ");
+        if (const Json inputs = convertedInputsJson(selection, id); !inputs.isNull())
+            inputs.dumpTo(line += ", \"converted_inputs\": ");
         (line += ", ") += membersOf(decision.trace);
         if (decision.body) {
             line += ", \"body\": [";
             for (const NodeId inner : decision.body->graph.ops())
                 append(*decision.body, inner, line += line.ends_with('[') ? "" : ", ");
+            line += "], \"body_conversions\": [";
+            for (const Conversion& conversion : decision.body->conversions)
+                appendConversion(decision.body->graph, conversion, line += line.ends_with('[') ? "" : ", ");
             line += ']';
         }
         line += '}';
@@ -154,17 +182,6 @@ Json problemJson(const Graph& graph, const Problem& problem) {
         .set("estimated_bytes", problem.bytes);
     if (problem.microseconds) json.set("microseconds", *problem.microseconds).set("harmless", problem.harmless);
     return json.set("nodes", std::move(names));
-}
-
-void appendConversion(const Graph& graph, const Conversion& conversion, std::string& line) {
-    appendJsonString(line += "{\"op\": ", conversion.step.op.view());
-    appendJsonString(line += ", \"value\": ", graph.referenceTo(conversion.value));
-    appendJsonString(line += ", \"from\": ", toText(conversion.step.from));
-    appendJsonString(line += ", \"to\": ", toText(conversion.step.to));
-    if (conversion.firstReader != NodeId::None)
-        appendJsonString(line += ", \"first_reader\": ", graph[conversion.firstReader].name);
-    (conversion.bytes ? Json(*conversion.bytes) : Json()).dumpTo(line += ", \"estimated_bytes\": ");
-    line += conversion.step.kind == ConversionKind::Helper ? ", \"counted\": false}" : "}";
 }
 
 // `append` may leave the line empty, to skip the item.

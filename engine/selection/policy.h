@@ -61,6 +61,8 @@ class Policy {
 public:
     virtual ~Policy() = default;
     virtual const PolicyInfo& info() const = 0;
+    /// The built-in registry for a target that names none.
+    virtual std::string_view registryFor(const Json& /*options*/) const { return info().defaultRegistry; }
     /// Pure: equal queries give equal traces.
     virtual Trace select(const Query& query, const Setting& setting) const = 0;
     /// Decides every op, places the sources and records the conversions.

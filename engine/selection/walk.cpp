@@ -159,6 +159,27 @@ void Walk::convert(Value value, std::optional<Use> reader, std::span<const Conve
     if (reader) m_result.lastConversion[m_result.slotOf(*reader)] = previous;
 }
 
+std::uint32_t Walk::addConversion(Value value, std::optional<std::uint32_t> previous, const ConversionStep& step) {
+    m_result.conversions.push_back(
+        {step, value, previous, bytesMovedBy(step, graph().typeOf(value).shape, m_context.policy)});
+    return m_result.conversions.size() - 1;
+}
+
+void Walk::route(Use reader, std::uint32_t last) {
+    m_result.lastConversion[m_result.slotOf(reader)] = last;
+    for (std::optional step = last; step; step = m_result.conversions[*step].previous) {
+        NodeId& first = m_result.conversions[*step].firstReader;
+        if (first == NodeId::None) first = reader.node;
+    }
+}
+
+void Walk::completeType(Value value, DType dtype) {
+    if (dtype == DType::Unknown || graph().typeOf(value).dtype != DType::Unknown) return;
+    Node node = graph()[value.node];
+    node.outputs[value.output].dtype = dtype;
+    m_result.graph.replace(value.node, std::move(node));
+}
+
 // A result is in doubt where an input's state is: where that state came from a kernel that rests on an assumption.
 void Walk::spreadAssumptions() {
     std::vector<Decision>& decisions = m_result.decisions;

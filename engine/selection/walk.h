@@ -63,7 +63,15 @@ public:
 
     /// Records the steps between `value` and one reader, or none. Equal steps on one value are one conversion.
     /// `shape` stands in for the value's in the estimate of bytes, where a kernel lays a short shape on other axes.
-    void convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps, const Shape* shape = nullptr);
+    void convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps,
+                 const Shape* shape = nullptr);
+    /// For a policy that works out the sharing itself: adds one conversion, which no reader has yet.
+    std::uint32_t addConversion(Value value, std::optional<std::uint32_t> previous, const ConversionStep& step);
+    /// Makes `last` the conversion that this reader reads.
+    void route(Use reader, std::uint32_t last);
+
+    /// Gives a value the dtype that the policy's registry knows, if inference left it unknown.
+    void completeType(Value value, DType dtype);
 
     Selection finish() &&;
 
