@@ -7,8 +7,11 @@
 #include "engine/policies/onnxruntime/policy.h"
 #include "engine/policies/onnxruntime/registry_format.h"
 #include "engine/policies/paddle/paddle_policy.h"
+#include "engine/readers/failure_log/log_reader.h"
 #include "engine/readers/graph_json/graph_json.h"
+#include "engine/readers/mindspore_ir/mindspore_readers.h"
 #include "engine/readers/onnx/onnx_reader.h"
+#include "engine/readers/profile/profile_reader.h"
 #include "engine/readers/unread/unread_files.h"
 #include "engine/registry/op_info.h"
 #include "engine/registry/registry_json.h"
@@ -29,8 +32,14 @@ std::span<const Policy* const> allPolicies() {
 // Each is asked in turn, so those that are surest of their files come first.
 std::span<const Reader> allReaders() {
     static const std::vector<Reader> readers{
+        kMindIrReader,
+        kBinaryGraphReader,
         kOnnxReader,
         kGraphJsonReader,
+        kDumpFolderReader,
+        kIrDumpReader,
+        kProfileReader,
+        kFailureLogReader,  // reads all of any text
         kUnreadFiles,  // stays last
     };
     return readers;
@@ -53,6 +62,23 @@ std::span<const ReportFormat> allReportFormats() {
         kMarkdownReport,
     };
     return formats;
+}
+
+LoggedDocument attachLog(const Document& model, const Input& log, Progress& progress) {
+    const auto predict = [&progress](const Document& document) {
+        const auto analysis = analyse(std::make_shared<const Document>(document), progress);
+        return Prediction{analysis->graph,
+                          [analysis](NodeId op) { return analysis->trace(op).verdict.status == Status::Unmatched; }};
+    };
+    LoggedDocument result{model};
+    result.nodes = recordLog(result.document, log, predict, progress);
+    return result;
+}
+
+Document attachProfile(const Document& model, const Input& profile, Progress& progress) {
+    Document document = model;
+    joinProfile(document, profile, progress);
+    return document;
 }
 
 std::string graphFileText(const Document& document) { return writeGraphJson(document); }

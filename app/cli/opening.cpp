@@ -66,6 +66,8 @@ std::vector<Parameter> withModelParameters(std::vector<Parameter> own) {
                               {"--disable", "BACKEND", "Take a backend's kernels away", true},
                               {"--dim", "NAME=SIZE", "Pin a symbolic dimension", true},
                               {"--opset", "VERSION", "Take the model to be of this ONNX opset"},
+                              {"--log", "FILE", "Set the framework's errors and warnings beside the verdicts"},
+                              {"--profile", "FILE", "Rank by the times of ONNX Runtime's JSON or MindSpore's CSV"},
                           });
     return own;
 }
@@ -96,6 +98,13 @@ void overrideTarget(Document& document, const Arguments& arguments) {
 Document openDocument(const Arguments& arguments, std::string_view argument) {
     Document document = readDocument(inputNamed(arguments.value(argument)), terminalProgress());
     overrideTarget(document, arguments);
+    if (arguments.has("--log")) {
+        document = attachLog(document, Input::open(arguments.value("--log")), terminalProgress()).document;
+        overrideTarget(document, arguments);  // The flags outrank the policy that the log suggests.
+    }
+    if (arguments.has("--profile")) {
+        document = attachProfile(document, Input::open(arguments.value("--profile")), terminalProgress());
+    }
     return document;
 }
 

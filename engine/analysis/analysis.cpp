@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
 #include "engine/ops/prepare.h"
 #include "engine/selection/walk.h"
@@ -127,6 +128,7 @@ void select(Analysis& analysis, Progress& progress, const Analysis* previous) {
     analysis.policy->run(walk);
     static_cast<Selection&>(analysis) = std::move(walk).finish();
     analysis.traces = cache;
+    withholdGuesses(analysis);
 }
 
 }  // namespace

@@ -62,6 +62,11 @@ Explanation explain(const Analysis& analysis, NodeId id) {
                   .warnings = sentences(trace.warnings),
                   .assumptions = sentences(trace.assumptions),
                   .notes = sentences(trace.notes)};
+        if (const Status status = analysis.statusOf(id); status != trace.verdict.status) {
+            result.answer =
+                fmt::format("By the framework's own record this node is {}. Our rules alone say otherwise: {}.",
+                            nameOf(status), describe(trace.verdict.why));
+        }
     }
     if (const NodeId origin = analysis.decision(id).assumedFrom; origin != NodeId::None) {
         result.assumptions.push_back(

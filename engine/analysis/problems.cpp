@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -51,7 +52,11 @@ std::vector<Finding> findingsOf(const Analysis& analysis, NodeId id) {
     if (status == Status::Exact && !trace.verdict.fellBack && trace.warnings.empty() && !differs) return findings;
 
     const Explanation explanation = explain(analysis, id);
-    const std::string& cause = predicted || explanation.recorded.empty() ? explanation.answer : explanation.recorded;
+    std::string cause = predicted ? explanation.answer : explanation.recorded;
+    if (const Recorded* record = recordInForce(analysis, id);
+        predicted && record && record->comparable && !record->diagnosis.empty()) {
+        cause += " " + record->diagnosis;
+    }
     if (status == Status::Unmatched) findings.push_back({ProblemKind::NoKernel, noKernelTitle(op, trace), cause});
     if (status == Status::Unmapped)
         findings.push_back({ProblemKind::Unmapped, fmt::format("{} is not mapped", op), cause});
@@ -62,9 +67,10 @@ std::vector<Finding> findingsOf(const Analysis& analysis, NodeId id) {
                                    : fmt::format("{} runs with {} precision", op, nameOf(status)),
                             cause});
     }
-    if (const Kernel* kernel = trace.selectedKernel(); kernel && trace.verdict.fellBack) {
-        findings.push_back(
-            {ProblemKind::FellBack, fmt::format("{} fell back to {}", op, kernel->backend), explanation.answer});
+    if (const Kernel* kernel = trace.selectedKernel();
+        trace.verdict.fellBack && (kernel || analysis.graph[id].recorded)) {
+        const Symbol backend = kernel ? kernel->backend : analysis.graph[id].recorded->backend;
+        findings.push_back({ProblemKind::FellBack, fmt::format("{} fell back to {}", op, backend), explanation.answer});
     }
     if (differs)
         findings.push_back(

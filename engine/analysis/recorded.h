@@ -6,6 +6,12 @@
 
 namespace kernelscope {
 
+/// The op's record, unless it is of another framework or device, or of the node as it was before an edit.
+const Recorded* recordInForce(const Analysis& analysis, NodeId op);
+
+/// Where a record cannot be replayed a verdict would be a guess, so the op's trace is replaced by what was recorded.
+void withholdGuesses(Analysis& analysis);
+
 /// Agreement with what a dump or log recorded, or the difference and its likely cause. Empty without a record.
 std::string explainRecord(const Analysis& analysis, NodeId op);
 

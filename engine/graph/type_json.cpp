@@ -28,7 +28,8 @@ Dim readDim(const JsonField& field) {
     const std::string_view name = trimmed(field.json().text());
     if (field.json().isString() && !parseInteger(name)) return name == "?" ? kUnknownDim : namedDim(name);
     const Dim dim = field.json().isString() ? *parseInteger(name) : field.integer();
-    if (dim < kUnknownDim) field.fail(fmt::format("{} is not a dimension", dim), "Write -1 or a name for one that is not known.");
+    if (dim < kUnknownDim)
+        field.fail(fmt::format("{} is not a dimension", dim), "Write -1 or a name for one that is not known.");
     return dim;
 }
 
@@ -100,13 +101,30 @@ Json toJson(const std::vector<Port>& ports) {
 
 std::shared_ptr<const Recorded> readRecorded(const JsonField& field) {
     if (!field.given()) return nullptr;
-    return std::make_shared<const Recorded>(Recorded{.inputs = readPorts(field["inputs"]),
-                                                     .outputs = readPorts(field["outputs"]),
-                                                     .status = parseStatus(field["status"].text()),
-                                                     .backend = Symbol(field["backend"].text()),
-                                                     .priorityFormat = Symbol(field["priority_format"].text()),
-                                                     .message = std::string(field["message"].text()),
-                                                     .origin = std::string(field["origin"].text())});
+    Recorded recorded{.inputs = readPorts(field["inputs"]),
+                      .outputs = readPorts(field["outputs"]),
+                      .status = parseStatus(field["status"].text()),
+                      .backend = Symbol(field["backend"].text()),
+                      .priorityFormat = Symbol(field["priority_format"].text()),
+                      .message = std::string(field["message"].text()),
+                      .origin = std::string(field["origin"].text()),
+                      .diagnosis = std::string(field["diagnosis"].text()),
+                      .policy = Symbol(field["policy"].text()),
+                      .comparable = field["comparable"].json() != Json(false)};
+    if (const JsonField dtypes = field["input_dtypes"]; dtypes.given()) {
+        recorded.inputDTypes.emplace();
+        for (std::size_t index = 0; index < dtypes.size(); ++index)
+            recorded.inputDTypes->push_back(readDType(dtypes.at(index)));
+    }
+    if (const JsonField inputs = field["inserted"]; inputs.given()) {
+        recorded.inserted.emplace(inputs.size());
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            const JsonField ops = inputs.at(index);
+            for (std::size_t step = 0; step < ops.size(); ++step)
+                (*recorded.inserted)[index].emplace_back(ops.at(step).text());
+        }
+    }
+    return std::make_shared<const Recorded>(std::move(recorded));
 }
 
 Json toJson(const Recorded& recorded) {
@@ -120,6 +138,22 @@ Json toJson(const Recorded& recorded) {
     setIfAny("priority_format", recorded.priorityFormat.view());
     setIfAny("message", recorded.message);
     setIfAny("origin", recorded.origin);
+    setIfAny("diagnosis", recorded.diagnosis);
+    setIfAny("policy", recorded.policy.view());
+    if (!recorded.comparable) json.set("comparable", false);
+    if (recorded.inputDTypes) {
+        Json::Array dtypes;
+        for (const DType dtype : *recorded.inputDTypes) dtypes.emplace_back(nameOf(dtype));
+        json.set("input_dtypes", std::move(dtypes));
+    }
+    if (recorded.inserted) {
+        Json::Array inputs;
+        for (const std::vector<Symbol>& ops : *recorded.inserted) {
+            Json& names = inputs.emplace_back(Json::Array());
+            for (const Symbol op : ops) names.push(op.view());
+        }
+        json.set("inserted", std::move(inputs));
+    }
     return json;
 }
 

@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "engine/base/text.h"
+#include "engine/readers/mindspore_ir/ir_syntax.h"
+#include "engine/readers/mindspore_ir/mindspore_readers.h"
+#include "engine/readers/protobuf_wire.h"
+
+// The field numbers are those of MindSpore's anf_ir.proto and of its twin for the debugger, debug_graph.proto.
+namespace kernelscope {
+namespace {
+
+using namespace anf;
+using Kind = Type::Kind;
+
+constexpr std::int64_t kTensorCode = 14, kTupleCode = 31, kListCode = 32, kNoneCode = 34, kRefCode = 42;
+
+DType dtypeOf(std::int64_t code) {
+    constexpr std::array kByCode{DType::Unknown, DType::Bool,    DType::Int8,    DType::Int16,  DType::Int32,
+                                 DType::Int64,   DType::UInt8,   DType::UInt16,  DType::UInt32, DType::UInt64,
+                                 DType::Float16, DType::Float32, DType::Float64, DType::String};
+    if (code == 43 || code == 44) return code == 43 ? DType::Complex64 : DType::Complex128;
+    if (code == 46) return DType::BFloat16;
+    return code >= 0 && code < std::ssize(kByCode) ? kByCode[code] : DType::Unknown;
+}
+
+Type typeOfCode(std::int64_t code) {
+    if (code == kTensorCode || code == kRefCode) return {.kind = Kind::Tensor, .isReference = code == kRefCode};
+    if (code == kTupleCode || code == kListCode) return {Kind::Tuple};
+    if (code == kNoneCode) return {Kind::None};
+    return dtypeOf(code) == DType::Unknown ? Type{Kind::Other} : Type{Kind::Scalar, {dtypeOf(code), {}}};
+}
+
+/// The first field of that number.
+std::optional<WireField> fieldOf(WireMessage message, std::uint32_t number) {
+    while (auto field = message.next()) {
+        if (field->number == number) return field;
+    }
+    return std::nullopt;
+}
+
+std::string textOf(const WireMessage& message, std::uint32_t number) {
+    const auto field = fieldOf(message, number);
+    return field ? field->text() : std::string();
+}
+
+Shape readShape(WireMessage message) {
+    std::vector<Dim> dims;
+    while (const auto dim = message.next()) {
+        const auto size = fieldOf(dim->message(), 1);
+        dims.push_back(size ? size->integer() : kUnknownDim);
+    }
+    return shapeOf(std::move(dims));
+}
+
+/// A tuple's items are written without their shapes; elsewhere no shape means rank 0.
+Type readType(WireMessage message, bool inTuple = false) {
+    Type type;
+    while (const auto field = message.next()) {
+        if (field->number == 1) type = typeOfCode(field->integer());
+        if (field->number == 2) {
+            const auto dtype = fieldOf(field->message(), 1);
+            const auto shape = fieldOf(field->message(), 2);
+            type.tensor.dtype = dtypeOf(dtype ? dtype->integer() : 0);
+            if (shape || !inTuple) type.tensor.shape = shape ? readShape(shape->message()) : Shape();
+        }
+        if (field->number != 3) continue;
+        for (WireMessage items = field->message(); const auto item = items.next();) {
+            type.items.push_back(readType(item->message(), true));
+        }
+    }
+    return type;
+}
+
+TensorType readTensor(WireMessage message) {
+    // The debugger's tensor has its dimensions in field 4 and its dtype in 5, where anf_ir's has packed elements.
+    const auto fifth = fieldOf(message, 5);
+    const bool isDebuggers = fifth && fifth->type == WireType::Varint;
+    TensorType type;
+    std::vector<Dim> dims;
+    while (const auto field = message.next()) {
+        if (field->number == (isDebuggers ? 4U : 1U)) field->appendIntegers(dims);
+        if (field->number == (isDebuggers ? 5U : 2U)) type.dtype = dtypeOf(field->integer());
+    }
+    type.shape = shapeOf(std::move(dims));
+    return type;
+}
+
+Operand readValue(WireMessage message) {
+    Operand value{.type = {Kind::Other}};
+    while (const auto field = message.next()) {
+        switch (field->number) {
+            case 1:
+                value.type = typeOfCode(field->integer());
+                if (value.type.kind == Kind::Tuple) value.literal = Json::Array();
+                break;
+            case 2: value.literal = field->integer() != 0; break;
+            case 3:
+            case 4: value.literal = field->integer(); break;
+            case 5:
+            case 6: value.literal = field->real(); break;
+            case 7: value.literal = field->text(); break;
+            case 8: value.type.tensor = readTensor(field->message()); break;
+            case 18: {
+                Operand item = readValue(field->message());
+                value.type.items.push_back(std::move(item.type));
+                value.literal.push(std::move(item.literal));
+                break;
+            }
+            case 20: value.literal = nameOf(readType(field->message()).tensor.dtype); break;
+            default: break;
+        }
+    }
+    return value;
+}
+
+Operand namedValue(const WireMessage& message) {
+    const auto value = fieldOf(message, 2);
+    return value ? readValue(value->message()) : Operand();
+}
+
+Apply readNode(WireMessage message) {
+    Apply node;
+    while (const auto field = message.next()) {
+        switch (field->number) {
+            case 1: {
+                const auto edge = fieldOf(field->message(), 2);
+                const bool isControlEdge = edge && edge->integer() == 1;
+                if (!isControlEdge) node.operands.push_back({textOf(field->message(), 1)});
+                break;
+            }
+            case 2: node.key = field->text(); break;
+            case 3: node.op = field->text(); break;
+            case 5:
+                node.attributes.editMembers().push_back(
+                    {textOf(field->message(), 1), namedValue(field->message()).literal});
+                break;
+            case 6: node.type = readType(field->message()); break;
+            case 8: node.fullName = field->text(); break;
+            default: break;
+        }
+    }
+    return node;
+}
+
+/// The file does not mark its weights. A weight is loaded, or updated by an optimizer, or has a dotted name.
+void guessWeights(Function& function) {
+    std::unordered_set<std::string_view> stateful;
+    for (const Apply& node : function.nodes) {
+        if (node.op != "Load" && !node.op.starts_with("Apply") && !node.op.starts_with("Adam") &&
+            !node.op.starts_with("Assign"))
+            continue;
+        for (const Operand& operand : node.operands) {
+            stateful.insert(operand.key);
+            if (node.op.starts_with("Assign")) break;
+        }
+    }
+    for (Parameter& parameter : function.parameters) {
+        parameter.isWeight |= parameter.type.isReference || stateful.contains(parameter.key) ||
+                              parameter.name.find('.') != std::string::npos;
+    }
+}
+
+Function readGraph(WireMessage message, const Input& input, Progress& progress) {
+    Function function;
+    std::unordered_map<std::string, Operand> constants;
+    while (const auto field = message.next()) {
+        progress.step("Reading the graph", message.offset(), input.bytes.size());
+        if (field->number == 1) function.nodes.push_back(readNode(field->message()));
+        if (field->number == 2) function.name = field->text();
+        if (field->number == 3) {
+            const std::string name = textOf(field->message(), 1);
+            const auto type = fieldOf(field->message(), 2);
+            function.parameters.push_back(
+                {name, name, type ? readType(type->message()) : Type(), fieldOf(field->message(), 3).has_value()});
+        }
+        if (field->number == 4) function.results.push_back({textOf(field->message(), 1)});
+        if (field->number == 5) constants[textOf(field->message(), 1)] = namedValue(field->message());
+    }
+    if (function.results.empty()) message.fail("the graph is cut off: it ends before its outputs");
+    for (Apply& node : function.nodes) {
+        for (Operand& operand : node.operands) {
+            if (const auto constant = constants.find(operand.key); constant != constants.end())
+                operand = constant->second;
+        }
+    }
+    guessWeights(function);
+    return function;
+}
+
+/// Whether the bytes start with a node: first an input that is itself a message, then a number for a name.
+bool startsWithNode(WireMessage graph) {
+    const auto node = graph.next();
+    if (!node || node->number != 1) return false;
+    const auto firstInput = fieldOf(node->message(), 1);
+    if (firstInput && textOf(firstInput->message(), 1).empty()) return false;
+    return parseInteger(textOf(node->message(), 2)) && !textOf(node->message(), 3).empty() &&
+           fieldOf(node->message(), 4).has_value();
+}
+
+bool isBareGraph(const Input& input) { return input.bytes.starts_with('\n'); }
+
+}  // namespace
+
+bool isBinaryGraph(const Input& input, std::string_view /*head*/) {
+    try {
+        if (isBareGraph(input)) return startsWithNode({input.name, input.bytes});
+        // A model starts with its version, 1, and then its graph in field 4; an ONNX model has text there.
+        if (!input.bytes.starts_with("\x08\x01\x22")) return false;
+        const auto graph = fieldOf({input.name, input.bytes}, 4);
+        return graph && startsWithNode(graph->message());
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Document readBinaryGraph(const Input& input, Progress& progress) {
+    const WireMessage file(input.name, input.bytes);
+    const auto graph = isBareGraph(input) ? std::nullopt : fieldOf(file, 4);
+    Module module{.recordsOnlyAttributes = true};
+    module.functions.push_back(readGraph(graph ? graph->message() : file, input, progress));
+    for (Apply& node : module.functions.front().nodes) {
+        const bool hasScalarOperand = std::ranges::any_of(
+            node.operands, [](const Operand& operand) { return operand.type.kind == Kind::Scalar; });
+        const bool isFunctional =
+            node.op.starts_with("PrimFunc_") ||
+            (hasScalarOperand && (node.op == "MatMul" || node.op == "BiasAdd" || node.op == "BatchNorm"));
+        if (node.op == "MakeTuple" || node.op == "Load") module.era = std::max(module.era, Era::From1_2);
+        if (node.attributes.find("is_backend_cast")) module.era = std::max(module.era, Era::From2_0);
+        if (isFunctional) module.era = Era::From2_3;
+        node.op = std::string(plainOpName(node.op));
+    }
+    Document document = toDocument(std::move(module), input, progress);
+    document.notices.emplace_back(
+        "A binary graph holds no device types and does not mark its weights: they are told by "
+        "their names and their use.");
+    return document;
+}
+
+}  // namespace kernelscope
