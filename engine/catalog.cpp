@@ -32,15 +32,10 @@ std::span<const Policy* const> allPolicies() {
 // Each is asked in turn, so those that are surest of their files come first.
 std::span<const Reader> allReaders() {
     static const std::vector<Reader> readers{
-        kMindIrReader,
-        kBinaryGraphReader,
-        kOnnxReader,
-        kGraphJsonReader,
-        kDumpFolderReader,
-        kIrDumpReader,
-        kProfileReader,
+        kMindIrReader,     kBinaryGraphReader, kOnnxReader,    kGraphJsonReader,
+        kDumpFolderReader, kIrDumpReader,      kProfileReader,
         kFailureLogReader,  // reads all of any text
-        kUnreadFiles,  // stays last
+        kUnreadFiles,       // stays last
     };
     return readers;
 }
@@ -67,8 +62,7 @@ std::span<const ReportFormat> allReportFormats() {
 LoggedDocument attachLog(const Document& model, const Input& log, Progress& progress) {
     const auto predict = [&progress](const Document& document) {
         const auto analysis = analyse(std::make_shared<const Document>(document), progress);
-        return Prediction{analysis->graph,
-                          [analysis](NodeId op) { return analysis->trace(op).verdict.status == Status::Unmatched; }};
+        return Prediction{analysis->graph, [analysis](NodeId op) { return analysis->trace(op).verdict.status; }};
     };
     LoggedDocument result{model};
     result.nodes = recordLog(result.document, log, predict, progress);

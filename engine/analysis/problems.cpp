@@ -55,7 +55,7 @@ std::vector<Finding> findingsOf(const Analysis& analysis, NodeId id) {
     std::string cause = predicted ? explanation.answer : explanation.recorded;
     if (const Recorded* record = recordInForce(analysis, id);
         predicted && record && record->comparable && !record->diagnosis.empty()) {
-        cause += " " + record->diagnosis;
+        cause = record->diagnosis;
     }
     if (status == Status::Unmatched) findings.push_back({ProblemKind::NoKernel, noKernelTitle(op, trace), cause});
     if (status == Status::Unmapped)

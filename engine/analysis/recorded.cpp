@@ -1,6 +1,7 @@
 #include "engine/analysis/recorded.h"
 
 #include <algorithm>
+#include <map>
 
 #include "engine/base/text.h"
 
@@ -148,19 +149,56 @@ std::string compareInserted(const Analysis& analysis, NodeId op, const std::vect
     return any ? " So are the conversions before it." : "";
 }
 
-std::shared_ptr<const Trace> traceOfRecord(const Recorded& record, const Trace& guess) {
+/// The dtypes that a kernel takes first, or where it has no ports of its own, those of each of its type variables.
+void collectOffers(const Kernel& kernel, const Json& version, std::map<std::string, std::vector<std::string>>& offers) {
+    const auto offer = [&offers](const std::string& label, std::string_view dtype) {
+        std::vector<std::string>& dtypes = offers[label];
+        if (std::ranges::find(dtypes, dtype) == dtypes.end()) dtypes.emplace_back(dtype);
+    };
+    if (!kernel.inputs.empty() && kernel.inputs.front().dtype != DType::Blank)
+        offer(kernel.backend.str(), nameOf(kernel.inputs.front().dtype));
+    if (const Json::Array& range = kernel.details["versions"].items(); range.size() == 2 && version.asInt()) {
+        if (version.asInt() < range[0].asInt() || version.asInt() > range[range[1].isNull() ? 0 : 1].asInt()) return;
+    }
+    const Json::Object& variables = kernel.details["types"].members();
+    for (const JsonMember& variable : variables) {
+        const std::string label =
+            variables.size() > 1 ? fmt::format("{} for {}", kernel.backend, variable.key) : kernel.backend.str();
+        for (const Json& dtype : variable.value.items()) offer(label, dtype.text());
+    }
+}
+
+/// The nearest thing to candidates for a message that lists none.
+std::string registryOffers(const Analysis& analysis, NodeId op) {
+    const Node& node = analysis.graph[op];
+    std::map<std::string, std::vector<std::string>> offers;
+    for (const OpEntry& entry : analysis.registry->entriesOf(node.op)) {
+        for (const Kernel& kernel : entry.kernels) collectOffers(kernel, node.attributes["since_version"], offers);
+    }
+    std::vector<std::string> parts;
+    parts.reserve(offers.size());
+    for (const auto& [label, dtypes] : offers) parts.push_back(fmt::format("{} on {}", listed(dtypes, "or"), label));
+    const std::string_view registry = analysis.registry->info.name;
+    if (parts.empty())
+        return node.attributes["since_version"].isNull()
+                   ? ""
+                   : fmt::format(" {} has no kernel of that version either.", registry);
+    return fmt::format(" In the registry {}, which may not be your release's, it takes {}.", registry,
+                       fmt::join(parts, "; "));
+}
+
+std::shared_ptr<const Trace> traceOfRecord(const Recorded& record, const Trace& guess, std::string_view offers) {
     Trace trace{.query = guess.query};
-    for (const Candidate& candidate : guess.candidates) trace.candidates.push_back({candidate.kernel});
+
     Verdict& verdict = trace.verdict;
     verdict.status = record.status.value_or(Status::Exact);
     verdict.fellBack = !record.backend.empty() && (!hasPorts(record) || record.backend == "AICPU");
     if (hasPorts(record)) {
-        const auto known = recordedCandidate(record, guess);
-        verdict.selected = known.value_or(trace.candidates.size());
-        if (!known) trace.candidates.push_back({kernelOf(record)});
-        trace.facts.set("among_candidates", known.has_value());
+        verdict.selected = trace.add({kernelOf(record)}).front();
+        trace.facts.set("among_candidates", recordedCandidate(record, guess).has_value());
     }
-    std::string text = fmt::format("the framework {}. {}", deedOf(record), record.diagnosis);
+    std::string text = fmt::format("The framework {}. {}{}", deedOf(record), record.diagnosis, offers);
+    if (!record.status) text += " It counts as exact for want of a record of its precision.";
     text.erase(text.find_last_not_of(". ") + 1);
     verdict.why = {&kAsRecorded, std::nullopt, {{"text", std::move(text)}}};
     return std::make_shared<const Trace>(std::move(trace));
@@ -206,7 +244,8 @@ void withholdGuesses(Analysis& analysis) {
         if (!record || record->comparable) continue;
         ++withheld;
         Decision& decision = analysis.decisions[indexOf(op)];
-        decision = {traceOfRecord(*record, *decision.trace)};
+        const bool asksWhatWouldWork = !record->message.empty() && analysis.graph[op].inputs.empty();
+        decision = {traceOfRecord(*record, *decision.trace, asksWhatWouldWork ? registryOffers(analysis, op) : "")};
         const std::vector<TensorType>& outputs = analysis.graph[op].outputs;
         for (std::uint32_t index = 0; index < outputs.size(); ++index) {
             const bool given = index < record->outputs.size();

@@ -48,10 +48,9 @@ std::vector<Finding> withoutRepeats(std::vector<Finding> findings) {
     std::map<std::string, std::size_t> failures;
     for (Finding& finding : findings) {
         const std::string node = finding.node + finding.identity;
-        if (!seen.insert(fmt::format("{}\n{}\n{}", finding.op, finding.node.empty() && finding.fails() ? "" : node,
-                                     finding.diagnosis))
-                 .second)
-            continue;
+        std::string key = fmt::format("{} {} {}", finding.op, finding.fails() ? finding.node : node, finding.diagnosis);
+        for (const TensorType& type : finding.inputs) key += nameOf(type.dtype);
+        if (!seen.insert(std::move(key)).second) continue;
         if (const auto failure = failures.find(node); !finding.fails() && failure != failures.end()) {
             if (!finding.backend.empty())
                 kept[failure->second].diagnosis += fmt::format(" The log also shows a try on {}.", finding.backend);

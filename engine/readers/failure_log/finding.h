@@ -19,6 +19,7 @@ struct Finding {
     std::string identity;  ///< what tells the node from others of its op, where it has no name
     std::vector<TensorType> inputs, outputs;
     std::vector<Kernel> kernels;
+    Json attributes;
     Json options;  ///< keys of the target
     std::optional<Status> status;
     Symbol backend;  ///< the one that the node fell back to

@@ -62,6 +62,7 @@ void addNode(const Finding& finding, const Input& log, UniqueNames& names, Docum
               .op = Symbol(finding.op.empty() ? "Unnamed" : finding.op),
               .domain = Symbol(finding.domain),
               .outputs = finding.outputs,
+              .attributes = finding.attributes,
               .sourceLine = finding.sourceLine};
     if (node.outputs.empty()) node.outputs.emplace_back();
 
@@ -133,10 +134,11 @@ public:
         if (!finding.inputs.empty())
             std::erase_if(nodes, [&](NodeId id) { return !hasDType(id, finding.inputs.front().dtype); });
         if (finding.status == Status::Reduced) narrow(nodes, [&](NodeId id) { return hasDType(id, DType::Int64); });
-        if (finding.fails()) narrow(nodes, m_prediction.fails);
+        const auto asPredicted = [&](NodeId id) { return m_prediction.statusOf(id) == finding.status; };
+        narrow(nodes, asPredicted);
         // A name that the model lacks is of a node that the framework made, unless one of ours fails in the same way.
         const bool isStranger = finding.policy == "onnxruntime" && !finding.node.empty();
-        if (isStranger) std::erase_if(nodes, std::not_fn(m_prediction.fails));
+        if (isStranger) std::erase_if(nodes, std::not_fn(asPredicted));
         return nodes;
     }
 
@@ -251,8 +253,9 @@ std::vector<NodeId> recordLog(Document& model, const Input& log,
             for (const Value input : prediction.graph[id].inputs)
                 record.inputDTypes->push_back(prediction.graph.typeOf(input).dtype);
             // With the model's dtypes the verdict tells the port, so advice on getting them would be stale.
-            if (finding.inputs.empty() && finding.fails() && prediction.fails(id)) record.diagnosis.clear();
-            if (nodes.size() > 1) {
+            const bool asPredicted = prediction.statusOf(id) == finding.status;
+            if (asPredicted && finding.kernels.empty()) record.diagnosis.clear();
+            if (!asPredicted && nodes.size() > 1) {
                 record.diagnosis +=
                     fmt::format("{}The message does not tell which of {} it means; this is one of them.",
                                 record.diagnosis.empty() ? "" : " ", counted(nodes.size(), "node"));

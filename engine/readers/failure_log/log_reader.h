@@ -18,7 +18,7 @@ inline constexpr Reader kFailureLogReader{"log", "Errors and logs", "*.log *.txt
 /// What our own selection made of a model, for telling which node a message means when it names none.
 struct Prediction {
     Graph graph;  ///< with its types inferred and its ops mapped
-    std::function<bool(NodeId op)> fails;
+    std::function<Status(NodeId op)> statusOf;
 };
 
 /// Records the log's messages on the model's nodes, and gives those nodes, failures first. `predict` is called once,

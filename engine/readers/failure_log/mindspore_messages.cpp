@@ -91,10 +91,7 @@ void takeInferredTypes(Cursor& cursor, Finding& finding) {
 void diagnoseTypes(Finding& finding, Accepts accepts) {
     if (finding.inputs.empty() && finding.outputs.empty()) {
         finding.diagnosis += "The text ends before the node's dtypes: copy the whole message.";
-    } else if (finding.kernels.empty()) {
-        finding.diagnosis +=
-            "No kernel takes these dtypes. The text lists no candidates, so those shown are the registry's.";
-    } else {
+    } else if (!finding.kernels.empty()) {
         finding.diagnosis += diagnoseCandidates(finding, accepts);
     }
 }

@@ -27,7 +27,7 @@ std::optional<Finding> failureOf(std::string_view spelled, std::string_view vers
     if (dot != kNowhere) finding.domain = spelled.substr(0, dot);
     finding.op = spelled.substr(dot + 1);
     finding.options.set("opsets", Json().set(finding.domain, *number));
-    finding.identity = version;
+    finding.attributes.set("since_version", *number);
     return finding;
 }
 
@@ -93,7 +93,7 @@ std::optional<Finding> noKernelAfterPlacement(std::string_view /*before*/, Curso
             listedDTypes(given), where, listedDTypes(taken));
     } else if (!ranges.empty()) {
         finding->diagnosis = fmt::format("The version is at fault: the node has {}, and {} has kernels for {}.",
-                                         finding->identity, where, listed(ranges));
+                                         finding->attributes["since_version"].dump(), where, listed(ranges));
     } else {
         finding->diagnosis = fmt::format("This build has no kernel of {} in {}.", finding->op, where);
     }

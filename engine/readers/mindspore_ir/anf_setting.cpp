@@ -35,7 +35,8 @@ Evidence evidenceIn(const Module& module) {
 
 std::optional<Device> deviceNamedBy(std::string_view name) {
     // MindSpore 2.x writes some hwopt_d_ passes on every device, so that prefix alone shows nothing.
-    if (hasAny(name, {"select_kernel_", "hwopt_d_end", "hwopt_d_ir_fusion", "ascend", "_acl", "_ge_"}))
+    if (hasAny(name, {"select_kernel_before", "select_kernel_after", "hwopt_d_end", "hwopt_d_ir_fusion", "ascend",
+                      "_acl", "_ge_"}))
         return Device::Ascend;
     if (hasAny(name, {"gpu"})) return Device::Gpu;
     return hasAny(name, {"cpu"}) ? std::optional(Device::Cpu) : std::nullopt;
