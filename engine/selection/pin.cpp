@@ -23,6 +23,8 @@ Status statusWith(const Query& query, const Kernel& kernel) {
     return status;
 }
 
+bool isOverruled(const Trace& trace) { return trace.verdict.why.rule == &kPinned; }
+
 void applyPin(Trace& trace) {
     const std::optional<std::size_t> pin = trace.query.pin;
     if (!pin || pin == trace.verdict.selected) return;

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/analysis/explanation.h"
+#include "engine/analysis/fixes/proposal.h"
+#include "engine/base/text.h"
+#include "engine/editing/casts.h"
+
+namespace kernelscope::fixes {
+namespace {
+
+/// Where a dtype enters the part of the graph that must change together.
+struct Origins {
+    std::vector<NodeId> sources, casts;
+};
+
+// Ports of one op that share a dtype are taken to be tied, except across a Cast.
+Origins originsOf(const Graph& graph, const Readers& readers, std::span<const NodeId> ops, DType dtype) {
+    std::vector<bool> reached(graph.idLimit());
+    std::vector<NodeId> pending;
+    const auto reach = [&](NodeId id) {
+        if (!reached[indexOf(id)]) pending.push_back(id);
+        reached[indexOf(id)] = true;
+    };
+    for (const NodeId op : ops) {
+        const bool takesIt = isCast(graph[op]) && graph.typeOf({op}).dtype != dtype;
+        reach(takesIt ? graph[op].inputs[0].node : op);
+    }
+    while (!pending.empty()) {
+        const NodeId id = pending.back();
+        pending.pop_back();
+        for (const Value input : isCast(graph[id]) ? std::span<const Value>() : graph[id].inputs) {
+            if (input.present() && graph.typeOf(input).dtype == dtype) reach(input.node);
+        }
+        for (const Use use : readers.of(id)) {
+            if (use.node != NodeId::None && !isCast(graph[use.node]) && graph.typeOf(valueAt(graph, use)).dtype == dtype) reach(use.node);
+        }
+    }
+    Origins origins;
+    std::ranges::copy_if(graph.sources(), std::back_inserter(origins.sources), [&](NodeId id) -> bool { return reached[indexOf(id)]; });
+    std::ranges::copy_if(graph.ops(), std::back_inserter(origins.casts), [&](NodeId id) { return reached[indexOf(id)] && isCast(graph[id]); });
+    return origins;
+}
+
+std::string sourcesText(const Graph& graph, const std::vector<NodeId>& sources) {
+    constexpr std::size_t kNamed = 3;
+    std::vector<std::string> parts;
+    std::size_t unnamed = 0;
+    for (const NodeId id : sources) {
+        const bool named = sources.size() <= kNamed || (graph[id].kind == NodeKind::Input && parts.size() < kNamed);
+        if (named) parts.push_back(fmt::format("the {} {}", nameOf(graph[id].kind), graph[id].name));
+        unnamed += !named;
+    }
+    if (unnamed > 0) parts.push_back(counted(unnamed, parts.empty() ? "source" : "other source"));
+    return listed(parts);
+}
+
+Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& origins, DTypeChange change) {
+    constexpr std::size_t kMostLines = 6;
+    Proposal proposal;
+    for (const NodeId id : origins.sources) {
+        proposal.edits.emplace_back(edit::SetType{{id}, {change.to, graph.typeOf({id}).shape}});
+        proposal.code.push_back(sourceLine(dialect, graph[id], change.to));
+        proposal.changes = {change};
+    }
+    std::size_t dropped = 0;
+    for (const NodeId id : origins.casts) {
+        proposal.edits.emplace_back(edit::RetargetCast{id, change.to});
+        const Value input = graph[id].inputs[0];
+        const DType arriving = graph.typeOf(input).dtype;
+        // What the old Cast lost already is no new risk.
+        proposal.changes.push_back(lossOf(arriving, change.to) <= lossOf(change.from, change.to) ? DTypeChange{arriving, change.to} : change);
+        dropped += arriving == change.to;
+        proposal.code.push_back(arriving == change.to ? fmt::format("# drop the cast {}: {} is {} already", printable(graph[id].name), printable(graph.referenceTo(input)), change.to)
+                                                      : castLine(dialect, graph.referenceTo(input), change.to));
+    }
+    if (const std::size_t lines = proposal.code.size(); lines > kMostLines) {
+        proposal.code.resize(kMostLines - 1);
+        proposal.code.push_back(fmt::format("# and likewise for {} more", lines - proposal.code.size()));
+    }
+
+    std::vector<std::string> parts;
+    if (!origins.sources.empty()) parts.push_back(fmt::format("make {} {}", sourcesText(graph, origins.sources), change.to));
+    if (dropped > 0) parts.push_back(fmt::format("stay in {}, dropping {} to {}", change.to, counted(dropped, "Cast"), change.from));
+    if (origins.casts.size() > dropped) parts.push_back(fmt::format("have {} give {} instead of {}", counted(origins.casts.size() - dropped, "Cast"), change.to, change.from));
+    proposal.title = listed(parts);
+    proposal.title[0] = static_cast<char>(std::toupper(proposal.title[0]));
+    return proposal;
+}
+
+std::set<DType> dtypesOf(const Graph& graph, NodeId op) {
+    std::set<DType> dtypes;
+    for (const Value input : graph[op].inputs) dtypes.insert(graph.typeOf(input).dtype);
+    for (const TensorType& output : graph[op].outputs) dtypes.insert(output.dtype);
+    return dtypes;
+}
+
+// To be rid of conversions, only the dtypes that the op's kernel runs in are worth a try.
+bool isWorthTrying(const Analysis& analysis, const Problem& problem, DType to) {
+    if (problem.kind == ProblemKind::NoKernel || problem.kind == ProblemKind::FellBack) return true;
+    const Kernel* kernel = analysis.trace(problem.nodes.front()).selectedKernel();
+    return isFloat(to) && (!kernel || std::ranges::find(kernel->inputs, to, &Port::dtype) != kernel->inputs.end());
+}
+
+}  // namespace
+
+std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& typed, const Problem& problem) {
+    constexpr std::size_t kSubstitutes = 4;
+    const Readers readers(typed);
+    std::vector<Proposal> proposals;
+    for (const DType from : dtypesOf(typed, problem.nodes.front())) {
+        std::vector<NodeId> ops = problem.nodes;
+        std::erase_if(ops, [&](NodeId op) { return !typed.contains(op) || !dtypesOf(typed, op).contains(from); });
+        const Origins origins = originsOf(typed, readers, ops, from);
+        if (origins.sources.empty() && origins.casts.empty()) continue;
+
+        std::vector<DType> targets = substitutesFor(from);
+        // A float source that became an integer, or the reverse, would be another model.
+        std::erase_if(targets, [&](DType to) { return !isWorthTrying(analysis, problem, to) || isFloat(to) != isFloat(from) || (to == DType::Bool) != (from == DType::Bool); });
+        targets.resize(std::min(targets.size(), kSubstitutes));
+        for (const NodeId cast : origins.sources.empty() ? origins.casts : std::vector<NodeId>()) {
+            const DType arriving = typed.typeOf(typed[cast].inputs[0]).dtype;
+            // Integers may stay integers only where no op would compute differently for it.
+            const auto onlyCompares = [&](Use use) {
+                return use.node != NodeId::None && std::ranges::all_of(typed[use.node].outputs, [](const TensorType& type) { return type.dtype == DType::Bool; });
+            };
+            const auto feedsComparisons = [&](NodeId other) { return std::ranges::all_of(readers.of(other), onlyCompares); };
+            if (arriving == from || arriving == DType::Unknown || std::ranges::find(targets, arriving) != targets.end()) continue;
+            if (isFloat(arriving) == isFloat(from) || std::ranges::all_of(origins.casts, feedsComparisons)) targets.insert(targets.begin(), arriving);
+        }
+        for (const DType to : targets) proposals.push_back(retyped(typed, dialectOf(analysis), origins, {from, to}));
+    }
+    return proposals;
+}
+
+}  // namespace kernelscope::fixes

@@ -1,0 +1,237 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "engine/analysis/fixes/proposal.h"
+#include "engine/base/text.h"
+#include "engine/editing/casts.h"
+#include "engine/ops/inference.h"
+
+namespace kernelscope::fixes {
+namespace {
+
+using DTypes = std::vector<DType>;
+
+/// The dtypes that an op would run in: its inputs', then its outputs'.
+struct Signature {
+    DTypes inputs, outputs;
+    friend auto operator<=>(const Signature&, const Signature&) = default;
+};
+
+/// Tries things on a graph of one op, which costs far less than selecting the whole graph.
+class Bench {
+public:
+    Bench(const Analysis& analysis, const Graph& typed, bool leavesFallback, Progress& progress)
+        : m_analysis(analysis), m_typed(typed), m_leavesFallback(leavesFallback), m_progress(progress) {}
+
+    std::optional<edit::RunBetweenCasts> mend(NodeId op) {
+        const Node& node = m_typed[op];
+        Signature own;
+        for (const Value input : node.inputs) own.inputs.push_back(m_typed.typeOf(input).dtype);
+        for (const TensorType& output : node.outputs) own.outputs.push_back(output.dtype);
+
+        for (const Signature& signature : signaturesFor(op, own)) {
+            if (m_leavesFallback && lossBetween(own, signature) == Loss::Truncation) break;
+            const Graph alone = inDTypes(op, signature);
+            if (!runs(alone) || !isConsistent(alone)) continue;
+            edit::RunBetweenCasts run{op};
+            bool castable = true;
+            const auto route = [&](DType from, DType to) {
+                const auto found = routeBetween(from, to);
+                castable = castable && found;
+                return found.value_or(DTypes());
+            };
+            for (std::size_t index = 0; index < own.inputs.size(); ++index) run.inputs.push_back(route(own.inputs[index], signature.inputs[index]));
+            for (std::size_t index = 0; index < own.outputs.size(); ++index) {
+                // The edit lists an output's dtypes from the graph's side, too.
+                DTypes back = route(signature.outputs[index], own.outputs[index]);
+                if (!back.empty()) {
+                    std::reverse(back.begin(), back.end() - 1);
+                    back.back() = signature.outputs[index];
+                }
+                run.outputs.push_back(std::move(back));
+            }
+            if (castable) return run;
+        }
+        return std::nullopt;
+    }
+
+private:
+    static Loss lossBetween(const Signature& own, const Signature& other) {
+        Loss worst = Loss::None;
+        for (std::size_t index = 0; index < own.inputs.size(); ++index) worst = std::max(worst, lossOf(own.inputs[index], other.inputs[index]));
+        for (std::size_t index = 0; index < own.outputs.size(); ++index) worst = std::max(worst, lossOf(own.outputs[index], other.outputs[index]));
+        return worst;
+    }
+
+    // Each candidate's dtypes, and each dtype replaced throughout; the mildest and smallest change first.
+    std::vector<Signature> signaturesFor(NodeId op, const Signature& own) const {
+        std::set<Signature> found;
+        for (const Candidate& candidate : m_analysis.trace(op).candidates) {
+            const Kernel& kernel = candidate.kernel;
+            if (kernel.inputs.size() < own.inputs.size() || kernel.outputs.size() != own.outputs.size()) continue;
+            Signature whole = own, least = own;  // `least` leaves to the framework what it converts by itself
+            for (const PortRef port : kernel.ports()) {
+                const auto side = port.side == Side::Input ? &Signature::inputs : &Signature::outputs;
+                if (port.index >= (own.*side).size() || (own.*side)[port.index] == DType::Unknown) continue;
+                const DType has = (own.*side)[port.index], wants = kernel.at(port).dtype == DType::Float ? DType::Float32 : kernel.at(port).dtype;
+                (whole.*side)[port.index] = wants;
+                if (!isFloat(has) || !isFloat(wants) || bitsOf(has) > bitsOf(DType::Float32)) (least.*side)[port.index] = wants;
+            }
+            found.insert({whole, least});
+        }
+        for (const DType from : own.inputs) {
+            for (const DType to : substitutesFor(from)) {
+                Signature swapped = own;
+                std::ranges::replace(swapped.inputs, from, to);
+                std::ranges::replace(swapped.outputs, from, to);
+                found.insert(swapped);
+            }
+        }
+        found.erase(own);
+
+        const auto rankOf = [&](const Signature& signature) {
+            std::size_t casts = 0, distance = 0;
+            for (const auto side : {&Signature::inputs, &Signature::outputs}) {
+                for (std::size_t index = 0; index < (own.*side).size(); ++index) {
+                    if ((own.*side)[index] == (signature.*side)[index]) continue;
+                    const DTypes order = substitutesFor((own.*side)[index]);
+                    distance = std::max<std::size_t>(distance, std::ranges::find(order, (signature.*side)[index]) - order.begin());
+                    ++casts;
+                }
+            }
+            return std::tuple(lossBetween(own, signature) == Loss::Truncation, distance, casts, signature);
+        };
+        std::set<decltype(rankOf(own))> ranked;
+        for (const Signature& signature : found) ranked.insert(rankOf(signature));
+        std::vector<Signature> signatures;
+        for (const auto& entry : ranked) signatures.push_back(std::get<Signature>(entry));
+        return signatures;
+    }
+
+    Graph inDTypes(NodeId op, const Signature& signature) const {
+        Graph graph;
+        Node node = m_typed[op];
+        for (std::size_t index = 0; index < node.inputs.size(); ++index) {
+            Value& input = node.inputs[index];
+            if (!input.present()) continue;
+            const bool unchanged = m_typed[input.node].isSource() && m_typed.typeOf(input).dtype == signature.inputs[index];
+            Node source = unchanged ? m_typed[input.node] : Node{.kind = NodeKind::Input, .outputs = {{signature.inputs[index], m_typed.typeOf(input).shape}}};
+            source.subgraph = 0;
+            input = {graph.add(std::move(source))};
+        }
+        for (std::size_t index = 0; index < node.outputs.size(); ++index) node.outputs[index].dtype = signature.outputs[index];
+        if (isCast(node) && !node.outputs.empty()) setCastTarget(node, dialectOf(m_analysis), node.outputs[0].dtype);
+        node.outputsDeclared = true;
+        node.subgraph = 0;
+        node.recorded.reset();
+        graph.add(std::move(node));
+        return graph;
+    }
+
+    // The op must really give those output dtypes for those inputs.
+    bool isConsistent(const Graph& graph) const {
+        const Node& node = graph[graph.ops().front()];
+        if (m_analysis.document->kernels.contains(node.op)) return true;
+        const InferredOutputs inferred = inferOutputs(graph, node, {dialectOf(m_analysis), m_analysis.options["opsets"]});
+        for (std::size_t index = 0; index < node.outputs.size(); ++index) {
+            if (inferred.types[index].dtype != DType::Unknown && inferred.types[index].dtype != node.outputs[index].dtype) return false;
+        }
+        return true;
+    }
+
+    bool runs(Graph graph) const {
+        const Document& whole = *m_analysis.document;
+        const Symbol op = graph[graph.ops().front()].op;
+        Document document{.graph = std::move(graph), .target = whole.target, .dialect = whole.dialect};
+        if (whole.dialect.empty() && whole.kernels.contains(op)) {
+            document.kernels[op] = whole.kernels.at(op);
+        } else {
+            document.kernels = whole.kernels;
+        }
+        const auto result = analyseWith(std::make_shared<const Document>(std::move(document)), *m_analysis.policy, m_analysis.registry, m_progress);
+        return !result->summary.fails() && !(m_leavesFallback && result->summary.fellBack > 0);
+    }
+
+    bool canCast(DType from, DType to) {
+        const auto [known, isNew] = m_castable.try_emplace({from, to});
+        if (isNew) {
+            Graph graph;
+            const TensorType type{from, {2, 2}};
+            graph.add(makeCast(dialectOf(m_analysis), {graph.add({.kind = NodeKind::Input, .outputs = {type}})}, type, to));
+            known->second = runs(std::move(graph));
+        }
+        return known->second;
+    }
+
+    // Where the framework has no kernel for the Cast itself, it may have two that meet in a third dtype.
+    std::optional<DTypes> routeBetween(DType from, DType to) {
+        if (from == to) return DTypes();
+        if (from == DType::Unknown || to == DType::Unknown || to == DType::Blank) return std::nullopt;
+        if (canCast(from, to)) return DTypes{to};
+        for (const DType via : substitutesFor(from)) {
+            const bool losesMore = std::max(lossOf(from, via), Loss::Overflow) > std::max(lossOf(from, to), Loss::Overflow);
+            if (via != to && !losesMore && canCast(from, via) && canCast(via, to)) return DTypes{via, to};
+        }
+        return std::nullopt;
+    }
+
+    const Analysis& m_analysis;
+    const Graph& m_typed;
+    bool m_leavesFallback;
+    Progress& m_progress;
+    std::map<DTypeChange, bool> m_castable;
+};
+
+void describeFirst(const Graph& graph, std::string_view dialect, const edit::RunBetweenCasts& run, std::size_t others, Proposal& proposal) {
+    const Node& node = graph[run.node];
+    std::vector<std::string> dtypes;
+    const auto mention = [&dtypes](const DTypes& route) {
+        if (!route.empty() && std::ranges::find(dtypes, nameOf(route.back())) == dtypes.end()) dtypes.emplace_back(nameOf(route.back()));
+    };
+    for (std::size_t index = 0; index < run.inputs.size(); ++index) {
+        mention(run.inputs[index]);
+        for (const DType dtype : run.inputs[index]) proposal.code.push_back(castLine(dialect, graph.referenceTo(node.inputs[index]), dtype));
+    }
+    proposal.code.push_back(fmt::format("# {} as before{}", printable(node.op.view()), others > 0 ? fmt::format(", and likewise for {}", counted(others, "other node")) : ""));
+    for (std::uint32_t index = 0; index < run.outputs.size(); ++index) {
+        const DTypes& route = run.outputs[index];
+        mention(route);
+        for (std::size_t step = route.size(); step-- > 0;) {
+            proposal.code.push_back(castLine(dialect, graph.referenceTo({run.node, index}), step == 0 ? node.outputs[index].dtype : route[step - 1]));
+        }
+    }
+    proposal.title = fmt::format("Run {} in {}, between Casts", others > 0 ? fmt::format("{} {} nodes", others + 1, node.op) : node.name, listed(dtypes));
+}
+
+}  // namespace
+
+std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem, Progress& progress) {
+    Bench bench(analysis, typed, problem.kind == ProblemKind::FellBack, progress);
+    std::unordered_map<const Trace*, std::optional<edit::RunBetweenCasts>> known;
+    Proposal proposal;
+    for (const NodeId op : problem.nodes) {
+        if (!typed.contains(op) || typed[op].body) continue;
+        // A mapped op may have lost inputs, so its trace does not stand for the model's node.
+        const bool shares = analysis.graph[op].inputs.size() == typed[op].inputs.size();
+        const auto [entry, isNew] = known.try_emplace(shares ? &analysis.trace(op) : nullptr);
+        if (isNew || !shares) entry->second = bench.mend(op);
+        if (!entry->second) continue;
+
+        edit::RunBetweenCasts run = *entry->second;
+        run.node = op;
+        const auto count = [&proposal](DType from, const DTypes& route) {
+            proposal.addedCasts += route.size();
+            for (const DType to : route) proposal.changes.push_back({from, to});
+        };
+        for (std::size_t index = 0; index < run.inputs.size(); ++index) count(typed.typeOf(typed[op].inputs[index]).dtype, run.inputs[index]);
+        for (std::size_t index = 0; index < run.outputs.size(); ++index) count(typed[op].outputs[index].dtype, run.outputs[index]);
+        proposal.edits.emplace_back(std::move(run));
+    }
+    if (proposal.edits.empty()) return std::nullopt;
+    describeFirst(typed, dialectOf(analysis), std::get<edit::RunBetweenCasts>(proposal.edits.front()), proposal.edits.size() - 1, proposal);
+    return proposal;
+}
+
+}  // namespace kernelscope::fixes

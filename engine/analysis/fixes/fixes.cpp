@@ -1,0 +1,115 @@
+#include "engine/analysis/fixes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/analysis/fixes/proposal.h"
+#include "engine/ops/inference.h"
+
+namespace kernelscope {
+namespace {
+
+using fixes::Loss;
+using fixes::Proposal;
+
+bool lacksKernel(const Analysis& analysis, NodeId op) { return analysis.statusOf(op) >= Status::Unmatched; }
+
+bool doesHarm(const Analysis& before, const Analysis& after) {
+    std::size_t warnings = 0, oldWarnings = 0;
+    for (const NodeId op : after.graph.ops()) {
+        const bool existed = before.graph.contains(op) && !before.graph[op].isSource();
+        if (lacksKernel(after, op) && !(existed && lacksKernel(before, op))) return true;
+        if (!existed || lacksKernel(before, op)) continue;
+        warnings += after.trace(op).warnings.size();
+        oldWarnings += before.trace(op).warnings.size();
+    }
+    return warnings > oldWarnings || after.warnings.size() > before.warnings.size();
+}
+
+bool helps(const Problem& problem, const Analysis& before, const Analysis& after) {
+    const Summary &old = before.summary, &now = after.summary;
+    const auto someNodeIs = [&](const auto& mended) {
+        return std::ranges::any_of(problem.nodes, [&](NodeId op) { return !after.graph.contains(op) || mended(op); });
+    };
+    if (problem.kind == ProblemKind::NoKernel) return someNodeIs([&](NodeId op) { return !lacksKernel(after, op); });
+    if (problem.kind == ProblemKind::FellBack) {
+        return now.fellBack < old.fellBack && someNodeIs([&](NodeId op) { return !after.trace(op).verdict.fellBack; });
+    }
+    return now.fellBack <= old.fellBack && now.conversions() < old.conversions() && now.convertedBytes <= old.convertedBytes;
+}
+
+// Smaller is better. Among equals the earlier proposal stays, and those at the cause come first.
+auto meritOf(const Proposal& proposal, const Analysis& after) {
+    const Summary& summary = after.summary;
+    return std::tuple(summary.count(Status::Unmatched), proposal.loss() == Loss::Truncation, summary.fellBack, proposal.loss(), after.graph.ops().size());
+}
+
+bool isMendable(ProblemKind kind) { return kind != ProblemKind::Unmapped && kind != ProblemKind::DiffersFromRecord && kind != ProblemKind::Warning; }
+
+}  // namespace
+
+std::shared_ptr<const Analysis> whatIf(const Analysis& analysis, std::span<const Edit> edits, Progress& progress) {
+    auto edited = std::make_shared<const Document>(applyEdits(*analysis.document, edits, analysis.policy->info().dialect));
+    return analyseWith(std::move(edited), *analysis.policy, analysis.registry, progress, &analysis);
+}
+
+std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Progress& progress) {
+    const Document& document = *analysis.document;
+    if (!isMendable(problem.kind) || !document.graph.contains(problem.nodes.front())) return std::nullopt;
+    // The model's own ops, which under another framework's policy are not the analysed ones.
+    const Graph typed = inferTypes(document.graph, {fixes::dialectOf(analysis), document.target.options["opsets"]}, progress).graph;
+    const bool onlyCosts = problem.kind != ProblemKind::NoKernel && problem.kind != ProblemKind::FellBack;
+
+    std::vector<Proposal> proposals = fixes::proposeAtCause(analysis, typed, problem);
+    if (auto casts = onlyCosts ? std::nullopt : fixes::proposeCasts(analysis, typed, problem, progress)) proposals.push_back(std::move(*casts));
+
+    const Proposal* best = nullptr;
+    std::shared_ptr<const Analysis> bestResult;
+    for (const Proposal& proposal : proposals) {
+        auto result = whatIf(analysis, proposal.edits, progress);
+        if (doesHarm(analysis, *result) || !helps(problem, analysis, *result)) continue;
+        if (best && meritOf(proposal, *result) >= meritOf(*best, *bestResult)) continue;
+        best = &proposal;
+        bestResult = std::move(result);
+    }
+    if (!best) return std::nullopt;
+    return Fix{.title = best->title,
+               .problem = problem.title,
+               .risk = fixes::riskOf(*best, analysis, *bestResult),
+               .code = best->code,
+               .optional = onlyCosts && best->loss() != Loss::None,
+               .edits = best->edits,
+               .effect = diff(analysis, *bestResult),
+               .result = bestResult};
+}
+
+std::vector<Fix> planFixes(const Analysis& analysis, Progress& progress) {
+    constexpr std::size_t kMostCostProblems = 8;  // they come costliest first, and mostly share one cause
+    std::vector<Fix> plan, optional;
+    std::set<std::tuple<ProblemKind, NodeId, std::string>> hopeless;
+    for (bool improved = true; improved;) {
+        improved = false;
+        optional.clear();
+        const Analysis& current = plan.empty() ? analysis : *plan.back().result;
+        std::size_t costProblems = 0;
+        for (const Problem& problem : findProblems(current)) {
+            const std::tuple key(problem.kind, problem.nodes.front(), problem.title);
+            if (problem.harmless || hopeless.contains(key) || (problem.kind > ProblemKind::FellBack && ++costProblems > kMostCostProblems)) continue;
+            std::optional<Fix> fix = findFix(current, problem, progress);
+            if (!fix) {
+                hopeless.insert(key);
+            } else if (!fix->optional) {
+                // Each such fix lowers the count of unmatched nodes, of fallbacks or of conversions, so the loop ends.
+                plan.push_back(std::move(*fix));
+                improved = true;
+                break;
+            } else if (std::ranges::find(optional, fix->title, &Fix::title) == optional.end()) {
+                optional.push_back(std::move(*fix));
+            }
+        }
+    }
+    std::ranges::move(optional, std::back_inserter(plan));
+    return plan;
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/analysis/fixes.h"
+
+namespace kernelscope::fixes {
+
+/// What a change of dtype can do to the values, mildest first.
+enum class Loss : std::uint8_t { None, Rounding, HalfRange, Overflow, Truncation };
+Loss lossOf(DType from, DType to);
+/// Mildest and nearest first.
+std::vector<DType> substitutesFor(DType dtype);
+
+struct DTypeChange {
+    DType from, to;
+    friend auto operator<=>(const DTypeChange&, const DTypeChange&) = default;
+};
+
+/// A change that is not checked yet.
+struct Proposal {
+    std::string title;
+    std::vector<Edit> edits;
+    std::vector<DTypeChange> changes;  ///< what values go through
+    std::vector<std::string> code;
+    std::size_t addedCasts = 0;
+
+    Loss loss() const;
+};
+
+/// The risks of the changes, and of any graph output whose dtype moved, in sentences.
+std::string riskOf(const Proposal& proposal, const Analysis& before, const Analysis& after);
+
+/// The lines of the user's framework.
+std::string castLine(std::string_view dialect, std::string_view name, DType to);
+std::string sourceLine(std::string_view dialect, const Node& source, DType to);
+std::string_view dialectOf(const Analysis& analysis);
+
+/// Changes a dtype where it comes from: at the sources and Casts that give it to these ops.
+std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& typed, const Problem& problem);
+/// Puts each op that Casts can mend between Casts.
+std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem, Progress& progress);
+
+}  // namespace kernelscope::fixes

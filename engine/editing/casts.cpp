@@ -1,0 +1,44 @@
+#include "engine/editing/casts.h"
+
+#include "engine/ops/onnx_types.h"
+#include "kernels/cast/cast.h"
+
+namespace kernelscope {
+
+bool isCast(const Node& node) { return (node.op == "Cast" || node.op == "cast") && !node.inputs.empty() && node.inputs[0].present(); }
+
+Node makeCast(std::string_view dialect, Value input, const TensorType& from, DType to) {
+    Node cast{.op = Symbol(dialect == "paddle" ? "cast" : "Cast"), .inputs = {input}, .outputs = {{to, from.shape}}};
+    setCastTarget(cast, dialect, to);
+    return cast;
+}
+
+void setCastTarget(Node& cast, std::string_view dialect, DType to) {
+    if (dialect == "onnx") {
+        cast.attributes.set("to", onnxCodeOf(to));
+        return;
+    }
+    bool stated = false;
+    for (const std::string_view key : {"dst_type", "dtype", "to", "DstT", "out_dtype"}) {
+        if (!cast.attributes.find(key)) continue;
+        cast.attributes.set(key, nameOf(to));
+        stated = true;
+    }
+    if (!stated) cast.attributes.set(dialect == "paddle" ? "out_dtype" : "dst_type", nameOf(to));
+}
+
+std::shared_ptr<const TensorData> convertedData(const Node& source, const TensorType& type) {
+    const TensorType& old = source.outputs[0];
+    if (!source.data || old.shape.elements() != type.shape.elements()) return nullptr;
+    if (old.dtype == type.dtype) return source.data;
+    const std::string& bytes = source.data->bytes;
+    if (!Tensor::canHold(old.dtype) || !Tensor::canHold(type.dtype) || bytesOf(old.dtype, old.shape) != std::ssize(bytes)) return nullptr;
+    try {
+        const Tensor converted = cast(Tensor::fromBytes(old.dtype, old.shape, bytes.data(), bytes.size()), type.dtype);
+        return std::make_shared<const TensorData>(TensorData{std::string(converted.data<char>(), converted.byteCount())});
+    } catch (const KernelError&) {
+        return nullptr;
+    }
+}
+
+}  // namespace kernelscope

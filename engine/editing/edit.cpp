@@ -1,0 +1,393 @@
+#include "engine/editing/edit.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+#include "engine/editing/casts.h"
+#include "engine/editing/retyping.h"
+#include "engine/graph/order.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr std::string_view kStandInPrefix = "outside:";
+
+[[noreturn]] void refuse(std::string cause, std::string hint = {}) { throw Error({.cause = std::move(cause), .hint = std::move(hint)}); }
+
+std::uint64_t keyOf(Value value) { return std::uint64_t{indexOf(value.node)} << 32U | value.output; }
+
+/// Replaces every value that an op, a subgraph or the graph's outputs read. An absent graph output is dropped.
+void rewire(Graph& graph, const std::function<Value(NodeId reader, Value value)>& replacement) {
+    for (const NodeId op : graph.ops()) {
+        const auto moves = [&](Value input) { return input.present() && replacement(op, input) != input; };
+        if (std::ranges::none_of(graph[op].inputs, moves)) continue;
+        Node node = graph[op];
+        for (Value& input : node.inputs) input = input.present() ? replacement(op, input) : input;
+        graph.replace(op, std::move(node));
+    }
+    const auto rewireOutputs = [&](std::vector<Value>& outputs) {
+        for (Value& output : outputs) output = replacement(NodeId::None, output);
+        std::erase(outputs, Value());
+    };
+    rewireOutputs(graph.outputs);
+    for (Subgraph& subgraph : graph.subgraphs) rewireOutputs(subgraph.outputs);
+}
+
+class Editor {
+public:
+    Editor(const Document& document, std::string_view policyDialect)
+        : m_document(document),
+          m_language{document.dialect.empty() ? policyDialect : document.dialect, document.target.options["opsets"]},
+          m_before(inferTypes(document.graph, m_language, m_unwatched)) {}
+
+    void apply(const Edit& edit) {
+        if (!std::holds_alternative<edit::RunBetweenCasts>(edit)) redirectReaders();
+        std::visit([this](const auto& one) { perform(one); }, edit);
+    }
+
+    Document finish() && {
+        redirectReaders();
+        if (const std::vector<NodeId> cycle = findCycle(graph()); !cycle.empty()) {
+            refuse(fmt::format("that would make {} depend on its own result", graph()[cycle.front()].name));
+        }
+        const Graph typed = retype(graph(), std::move(m_before), m_language, m_settled);
+        std::erase_if(m_retargeted, [&](NodeId cast) { return !typed.contains(cast) || typed.typeOf(typed[cast].inputs[0]).dtype != typed.typeOf({cast}).dtype; });
+        if (!m_retargeted.empty()) perform(edit::Remove{m_retargeted});
+        return std::move(m_document);
+    }
+
+private:
+    Graph& graph() { return m_document.graph; }
+
+    const Node& existing(NodeId id) {
+        if (!graph().contains(id)) refuse("that node is no longer in the graph");
+        return graph()[id];
+    }
+
+    // An edit sees the types that earlier ones in its batch stated, else those from before the batch.
+    TensorType typeOf(Value value) {
+        const TensorType& stated = graph().typeOf(value);
+        return m_before.graph.contains(value.node) ? completedType(stated, m_before.graph.typeOf(value)) : stated;
+    }
+
+    template <typename Change>
+    void change(NodeId id, std::optional<bool> mustBeSource, Change change) {
+        Node node = existing(id);
+        if (mustBeSource && node.isSource() != *mustBeSource) refuse(fmt::format("{} is {}", node.name, node.isSource() ? "a source, not an op" : "an op, not a source"));
+        change(node);
+        graph().replace(id, std::move(node));
+    }
+
+    std::unordered_set<std::string>& names() {
+        if (m_names.empty()) {
+            for (const auto* list : {&graph().sources(), &graph().ops()}) {
+                for (const NodeId id : *list) m_names.insert(graph()[id].name);
+            }
+        }
+        return m_names;
+    }
+
+    std::string freshName(const std::string& wish) {
+        std::string name = wish;
+        for (int number = 2; !names().insert(name).second; ++number) name = fmt::format("{}_{}", wish, number);
+        return name;
+    }
+
+    std::string claimedName(const std::string& name, std::string_view fallback) {
+        if (name.empty()) return freshName(lowered(fallback));
+        if (!names().insert(name).second) refuse(fmt::format("the name \"{}\" is taken", name));
+        return name;
+    }
+
+    static void checkRank(const TensorType& type) {
+        if (type.shape.rank() > limits::kRank) refuse(fmt::format("rank {} is past the limit of {}", type.shape.rank(), limits::kRank));
+    }
+
+    void checkValue(Value value) {
+        if (!value.present()) return;
+        const Node& producer = existing(value.node);
+        if (producer.outputsDeclared && value.output >= producer.outputs.size() && m_before.graph.contains(value.node)) {
+            refuse(fmt::format("{} has no output {}", producer.name, value.output));
+        }
+    }
+
+    void perform(const edit::AddSource& add) {
+        if (add.kind == NodeKind::Op) refuse("a source is an input, a weight, a constant or a scalar");
+        checkRank(add.type);
+        graph().add({.kind = add.kind, .name = claimedName(add.name, nameOf(add.kind)), .outputs = {add.type}});
+    }
+
+    void perform(const edit::AddOp& add) {
+        if (add.op.empty()) refuse("an op needs a name");
+        for (const Value input : add.inputs) checkValue(input);
+        graph().add({.name = claimedName(add.name, add.op.view()), .op = add.op, .domain = add.domain, .inputs = add.inputs, .outputs = {{}}, .attributes = add.attributes});
+    }
+
+    void perform(const edit::Connect& connect) {
+        checkValue(connect.value);
+        const auto put = [&connect](std::vector<Value>& values) {
+            (connect.use.index < values.size() ? values[connect.use.index] : values.emplace_back()) = connect.value;
+        };
+        if (connect.use.node == NodeId::None) {
+            put(graph().outputs);
+            std::erase(graph().outputs, Value());
+            return;
+        }
+        change(connect.use.node, false, [&](Node& node) {
+            put(node.inputs);
+            while (!node.inputs.empty() && !node.inputs.back().present()) node.inputs.pop_back();
+            if (!node.slots.empty()) node.slots.resize(node.inputs.size(), node.slots.back());
+        });
+    }
+
+    void perform(const edit::Remove& remove) {
+        std::unordered_map<NodeId, Value> bypass;
+        for (const NodeId id : remove.nodes) bypass[id] = existing(id).inputs.empty() ? Value() : graph()[id].inputs[0];
+        rewire(graph(), [&bypass](NodeId, Value value) {
+            // The bound ends the walk on a cycle that an earlier edit of the batch made.
+            for (std::size_t hops = 0; value.present() && bypass.contains(value.node); ++hops) {
+                value = value.output == 0 && hops <= bypass.size() ? bypass[value.node] : Value();
+            }
+            return value;
+        });
+        for (Subgraph& subgraph : graph().subgraphs) {
+            if (bypass.contains(subgraph.owner)) subgraph.owner = NodeId::None;
+        }
+        graph().remove(remove.nodes);
+        m_names.clear();
+    }
+
+    void perform(const edit::Rename& rename) {
+        if (rename.name.empty()) refuse("a name cannot be empty");
+        if (rename.name == existing(rename.node).name) return;
+        names().erase(graph()[rename.node].name);
+        change(rename.node, {}, [&](Node& node) { node.name = claimedName(rename.name, {}); });
+    }
+
+    void declareOutputs(NodeId id, Node& node) {
+        if (m_before.graph.contains(id) && !node.outputsDeclared) node.outputs = m_before.graph[id].outputs;
+        node.outputsDeclared = true;
+        m_settled.insert(id);
+    }
+
+    void perform(const edit::SetType& set) {
+        checkRank(set.type);
+        change(set.value.node, {}, [&](Node& node) {
+            declareOutputs(set.value.node, node);
+            if (set.value.output > node.outputs.size() || (node.isSource() && set.value.output > 0)) {
+                refuse(fmt::format("{} has no output {}", node.name, set.value.output));
+            }
+            if (node.isSource()) node.data = convertedData(node, set.type);
+            if (node.device && node.device->dtype == node.outputs[0].dtype) node.device->dtype = set.type.dtype;
+            (set.value.output < node.outputs.size() ? node.outputs[set.value.output] : node.outputs.emplace_back()) = set.type;
+        });
+    }
+
+    void perform(const edit::SetKind& set) {
+        if (set.kind == NodeKind::Op) refuse("a source cannot become an op");
+        change(set.source, true, [&](Node& node) { node.kind = set.kind; });
+    }
+
+    void perform(const edit::SetDevice& set) {
+        change(set.source, true, [&](Node& node) { node.device = set.device; });
+    }
+
+    void perform(const edit::SetOp& set) {
+        if (set.op.empty()) refuse("an op needs a name");
+        change(set.node, false, [&](Node& node) {
+            node.op = set.op;
+            node.pin.reset();
+            node.recorded.reset();
+        });
+    }
+
+    void perform(const edit::SetAttribute& set) {
+        change(set.node, false, [&](Node& node) {
+            if (set.value.isNull()) {
+                node.attributes.erase(set.key);
+            } else {
+                node.attributes.set(set.key, set.value);
+            }
+            if (node.attributes.members().empty()) node.attributes = {};
+        });
+    }
+
+    void perform(const edit::SetPin& set) {
+        change(set.node, false, [&](Node& node) { node.pin = set.candidate; });
+    }
+
+    void perform(const edit::SetTarget& set) {
+        // The ops stay the framework's that they were written for.
+        const bool movesOn = set.target.policy != m_document.target.policy && !graph().ops().empty();
+        if (movesOn && m_document.dialect.empty() && m_document.kernels.empty()) m_document.dialect = m_language.dialect;
+        m_document.target = set.target;
+    }
+
+    void perform(const edit::SetKernels& set) {
+        if (set.kernels) {
+            m_document.kernels[set.op] = *set.kernels;
+        } else {
+            m_document.kernels.erase(set.op);
+        }
+    }
+
+    Value addCast(Value input, DType to, NodeId beside, NodeId before) {
+        Node cast = makeCast(m_language.dialect, input, typeOf(input), to);
+        const Node& neighbour = graph()[beside];
+        cast.name = freshName(fmt::format("{}_cast_{}", neighbour.name, shortNameOf(to)));
+        cast.subgraph = neighbour.subgraph;
+        return {graph().insertBefore(before, std::move(cast))};
+    }
+
+    void perform(const edit::InsertCast& insert) {
+        const NodeId reader = insert.use.node;
+        const std::vector<Value>& values = reader == NodeId::None ? graph().outputs : existing(reader).inputs;
+        if (insert.use.index >= values.size() || !values[insert.use.index].present()) refuse("there is no edge to put a Cast on");
+        const Value value = values[insert.use.index];
+        perform(edit::Connect{insert.use, addCast(value, insert.to, reader == NodeId::None ? value.node : reader, reader)});
+    }
+
+    void perform(const edit::RetargetCast& retarget) {
+        if (!isCast(existing(retarget.cast))) refuse(fmt::format("{} is not a Cast", graph()[retarget.cast].name));
+        change(retarget.cast, false, [&](Node& node) {
+            setCastTarget(node, m_language.dialect, retarget.to);
+            if (!node.outputs.empty()) node.outputs[0].dtype = retarget.to;
+            node.recorded.reset();
+        });
+        m_retargeted.push_back(retarget.cast);
+    }
+
+    void perform(const edit::RunBetweenCasts& run) {
+        const NodeId id = run.node;
+        Node node = existing(id);
+        declareOutputs(id, node);
+        if (node.isSource() || run.inputs.size() > node.inputs.size() || run.outputs.size() > node.outputs.size()) refuse("those Casts do not fit the node's ports");
+        for (std::size_t index = 0; index < run.inputs.size(); ++index) {
+            for (const DType dtype : run.inputs[index]) {
+                const auto [shared, isNew] = m_inputCasts.try_emplace({keyOf(node.inputs[index]), dtype, node.subgraph});
+                if (isNew) shared->second = addCast(node.inputs[index], dtype, id, id);
+                node.inputs[index] = shared->second;
+            }
+        }
+        const std::vector<TensorType> seen = node.outputs;
+        for (std::size_t index = 0; index < run.outputs.size(); ++index) {
+            if (!run.outputs[index].empty()) node.outputs[index].dtype = run.outputs[index].back();
+        }
+        node.recorded.reset();
+        graph().replace(id, std::move(node));
+
+        const auto after = std::ranges::find(graph().ops(), id) + 1;
+        const NodeId next = after == graph().ops().end() ? NodeId::None : *after;
+        for (std::uint32_t index = 0; index < run.outputs.size(); ++index) {
+            const std::vector<DType>& route = run.outputs[index];
+            Value value{id, index};
+            for (std::size_t step = route.size(); step-- > 0;) {
+                value = addCast(value, step == 0 ? seen[index].dtype : route[step - 1], id, next);
+                m_outputCasts.insert(value.node);
+            }
+            if (!route.empty()) m_redirects[keyOf({id, index})] = value;
+        }
+    }
+
+    // One pass serves every op of the batch that was put between Casts.
+    void redirectReaders() {
+        if (!m_redirects.empty()) {
+            rewire(graph(), [this](NodeId reader, Value value) {
+                const auto found = m_redirects.find(keyOf(value));
+                return found == m_redirects.end() || m_outputCasts.contains(reader) ? value : found->second;
+            });
+        }
+        m_redirects.clear();
+        m_outputCasts.clear();
+        m_inputCasts.clear();
+    }
+
+    Value valueNamed(std::string_view reference) {
+        if (const NodeId whole = graph().find(reference); whole != NodeId::None) return {whole};
+        const std::size_t colon = reference.rfind(':');
+        const NodeId node = colon == std::string_view::npos ? NodeId::None : graph().find(reference.substr(0, colon));
+        const auto output = parseInteger(reference.substr(colon + 1));
+        const bool exists = m_before.graph.contains(node) && output && *output >= 0 && *output < std::ssize(m_before.graph[node].outputs);
+        return exists ? Value{node, static_cast<std::uint32_t>(*output)} : Value();
+    }
+
+    void perform(const edit::Paste& paste) {
+        const Graph& fragment = paste.fragment;
+        std::vector<Value> pasted(fragment.idLimit());
+        std::vector<NodeId> ids = fragment.sources();
+        const std::vector<NodeId> order = selectionOrder(fragment);
+        ids.insert(ids.end(), order.begin(), order.end());
+        for (const NodeId id : ids) {
+            Node node = fragment[id];
+            if (node.isSource() && node.name.starts_with(kStandInPrefix) && node.name != kStandInPrefix) {
+                node.name.erase(0, kStandInPrefix.size());
+                pasted[indexOf(id)] = valueNamed(node.name);
+                if (pasted[indexOf(id)].present()) continue;
+            }
+            node.name = freshName(node.name);
+            node.subgraph = 0;
+            for (Value& input : node.inputs) {
+                if (input.present()) input = {pasted[indexOf(input.node)].node, pasted[indexOf(input.node)].output + input.output};
+            }
+            const bool declared = node.outputsDeclared;
+            pasted[indexOf(id)] = {graph().add(std::move(node))};
+            if (declared) m_settled.insert(pasted[indexOf(id)].node);
+        }
+    }
+
+    Document m_document;
+    OpLanguage m_language;
+    Progress m_unwatched;
+    InferredGraph m_before;
+    std::unordered_set<std::string> m_names;  // made on first use
+    std::unordered_set<NodeId> m_settled, m_outputCasts;
+    std::vector<NodeId> m_retargeted;
+    std::unordered_map<std::uint64_t, Value> m_redirects;
+    std::map<std::tuple<std::uint64_t, DType, std::uint32_t>, Value> m_inputCasts;
+};
+
+}  // namespace
+
+Document applyEdits(const Document& document, std::span<const Edit> edits, std::string_view policyDialect) {
+    Editor editor(document, policyDialect);
+    for (const Edit& edit : edits) editor.apply(edit);
+    return std::move(editor).finish();
+}
+
+Graph copyOf(const Graph& graph, const Graph& typed, std::span<const NodeId> nodes) {
+    Graph fragment;
+    std::unordered_map<NodeId, NodeId> copies;
+    for (const NodeId id : nodes) {
+        if (!graph.contains(id) || copies.contains(id)) continue;
+        Node node = graph[id];
+        node.subgraph = 0;
+        node.recorded.reset();
+        copies[id] = fragment.add(std::move(node));
+    }
+    std::unordered_map<std::uint64_t, NodeId> standIns;
+    for (const NodeId op : fragment.ops()) {
+        Node node = fragment[op];
+        for (Value& input : node.inputs) {
+            if (!input.present()) continue;
+            if (const auto copy = copies.find(input.node); copy != copies.end()) {
+                input.node = copy->second;
+                continue;
+            }
+            const auto [standIn, isNew] = standIns.try_emplace(keyOf(input));
+            if (isNew) {
+                Node source = graph[input.node].isSource() ? graph[input.node] : Node{.kind = NodeKind::Input, .outputs = {typed.typeOf(input)}};
+                source.name = std::string(kStandInPrefix) + graph.referenceTo(input);
+                source.subgraph = 0;
+                standIn->second = fragment.add(std::move(source));
+            }
+            input = {standIn->second};
+        }
+        fragment.replace(op, std::move(node));
+    }
+    return fragment;
+}
+
+}  // namespace kernelscope
