@@ -24,9 +24,10 @@ void declare(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
         arguments.values[key] = results;
         return true;
     };
-    app.add_option(names, keep, parameter.help)
+    const bool optional = names.starts_with('[');
+    app.add_option(optional ? names.substr(1, names.size() - 2) : names, keep, parameter.help)
         ->type_name(std::string(parameter.valueName))
-        ->required(!names.starts_with('-'))
+        ->required(!names.starts_with('-') && !optional)
         ->multi_option_policy(parameter.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
 

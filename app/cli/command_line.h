@@ -12,7 +12,7 @@ namespace kernelscope::cli {
 enum ExitStatus : int { Fine = 0, Findings = 1, BadInput = 2 };
 
 struct Parameter {
-    /// `FILE` for an argument that is required by position, else `--flag` or `-o,--output`.
+    /// `FILE` for an argument by position, `[OTHER]` for an optional one, else `--flag` or `-o,--output`.
     std::string_view names;
     std::string_view valueName;  ///< empty for a switch
     std::string help;

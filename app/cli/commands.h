@@ -8,6 +8,9 @@ Command selectCommand();
 Command explainCommand();
 Command convertCommand();
 Command runCommand();
+Command suggestCommand();
+Command diffCommand();
+Command costsCommand();
 Command listCommand();
 Command layoutCommand();
 

@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
     using namespace kernelscope::cli;
     std::ios::sync_with_stdio(false);
     std::vector<Command> commands{
-        selectCommand(), explainCommand(), convertCommand(), runCommand(), listCommand(), layoutCommand(),
+        selectCommand(), explainCommand(), convertCommand(), runCommand(),    suggestCommand(),
+        diffCommand(),   costsCommand(),   listCommand(),    layoutCommand(),
     };
     addSelfDescription(commands);
     try {

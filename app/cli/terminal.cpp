@@ -51,6 +51,14 @@ void clearProgress() {
 
 Parameter outputParameter() { return {"-o,--output", "OUT", "Write to this file, not to standard output"}; }
 
+Parameter textOrJsonParameter() { return {"--format", "F", "text or json"}; }
+
+bool wantsJson(const Arguments& arguments) {
+    const std::string format = lowered(arguments.value("--format"));
+    if (format.empty() || format == "text" || format == "json") return format == "json";
+    throw Error({.place = "--format", .cause = fmt::format("expected text or json, found \"{}\"", format)});
+}
+
 bool wantsColour(const Arguments& arguments) {
     const char* refusal = std::getenv("NO_COLOR");
     const char* terminal = std::getenv("TERM");

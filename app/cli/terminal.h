@@ -14,6 +14,9 @@ Progress& terminalProgress();
 void clearProgress();
 
 Parameter outputParameter();
+Parameter textOrJsonParameter();
+/// Throws `Error` for a `--format` other than those two.
+bool wantsJson(const Arguments& arguments);
 /// True if the output goes to a terminal, and NO_COLOR is not set.
 bool wantsColour(const Arguments& arguments);
 /// To the file of `--output`, else to standard output. Throws `Error` if the write fails.

@@ -13,7 +13,7 @@ class ScopeTree {
 public:
     void add(std::string_view name, const ScopeCost& cost) {
         std::size_t scope = 0;
-        for (std::size_t slash = 0;; ) {
+        for (std::size_t slash = 0;;) {
             ScopeCost& sum = m_scopes[scope].cost;
             sum.ops += cost.ops;
             sum.conversions += cost.conversions;
@@ -67,19 +67,23 @@ std::vector<ScopeCost> costsByScope(const Analysis& analysis) {
     std::vector<ScopeCost> own(graph.idLimit());
     for (const Conversion& conversion : analysis.conversions) {
         if (conversion.step.kind == ConversionKind::Helper) continue;
-        ScopeCost& cost = own[indexOf(conversion.firstReader != NodeId::None ? conversion.firstReader : conversion.value.node)];
+        ScopeCost& cost =
+            own[indexOf(conversion.firstReader != NodeId::None ? conversion.firstReader : conversion.value.node)];
         ++cost.conversions;
         cost.convertedBytes += conversion.bytes.value_or(0);
     }
-    for (const NodeId source : graph.sources()) own[indexOf(payerOf(source))].paddingBytes += paddingOf(analysis, {source});
+    for (const NodeId source : graph.sources())
+        own[indexOf(payerOf(source))].paddingBytes += paddingOf(analysis, {source});
 
     ScopeTree tree;
     const Profile* profile = analysis.document->profile.get();
     for (const NodeId op : graph.ops()) {
         ScopeCost& cost = own[indexOf(op)];
         cost.ops = 1;
-        for (std::uint32_t output = 0; output < graph[op].outputs.size(); ++output) cost.paddingBytes += paddingOf(analysis, {op, output});
-        if (profile && profile->microseconds.contains(graph[op].name)) cost.microseconds = profile->microseconds.at(graph[op].name);
+        for (std::uint32_t output = 0; output < graph[op].outputs.size(); ++output)
+            cost.paddingBytes += paddingOf(analysis, {op, output});
+        if (profile && profile->microseconds.contains(graph[op].name))
+            cost.microseconds = profile->microseconds.at(graph[op].name);
         tree.add(graph[op].name, cost);
     }
     for (const NodeId source : graph.sources()) tree.add({}, own[indexOf(source)]);

@@ -14,7 +14,8 @@ std::vector<ConversionStep> stepsInto(const Analysis& analysis, NodeId op) {
     std::vector<ConversionStep> steps;
     for (std::uint32_t input = 0; input < analysis.graph[op].inputs.size(); ++input) {
         for (const std::uint32_t index : analysis.conversionsTo({op, input})) {
-            if (analysis.conversions[index].step.kind != ConversionKind::Helper) steps.push_back(analysis.conversions[index].step);
+            if (analysis.conversions[index].step.kind != ConversionKind::Helper)
+                steps.push_back(analysis.conversions[index].step);
         }
     }
     return steps;
@@ -27,7 +28,8 @@ bool sameKernel(const Kernel* left, const Kernel* right) {
 
 bool sameChoice(const Analysis& before, NodeId old, const Analysis& after, NodeId now) {
     return before.graph[old].op == after.graph[now].op && before.statusOf(old) == after.statusOf(now) &&
-           sameKernel(before.trace(old).selectedKernel(), after.trace(now).selectedKernel()) && stepsInto(before, old) == stepsInto(after, now);
+           sameKernel(before.trace(old).selectedKernel(), after.trace(now).selectedKernel()) &&
+           stepsInto(before, old) == stepsInto(after, now);
 }
 
 }  // namespace
@@ -40,10 +42,12 @@ Difference diff(const Analysis& before, const Analysis& after) {
     for (const NodeId op : after.graph.ops()) {
         const auto namesake = unpaired.extract(after.graph[op].name);
         const NodeId old = namesake ? namesake.mapped() : NodeId::None;
-        if (!namesake || !sameChoice(before, old, after, op)) difference.changes.push_back({after.graph[op].name, old, op});
+        if (!namesake || !sameChoice(before, old, after, op))
+            difference.changes.push_back({after.graph[op].name, old, op});
     }
     for (const NodeId op : before.graph.ops()) {
-        if (unpaired.contains(before.graph[op].name)) difference.changes.push_back({before.graph[op].name, op, NodeId::None});
+        if (unpaired.contains(before.graph[op].name))
+            difference.changes.push_back({before.graph[op].name, op, NodeId::None});
     }
     return difference;
 }
@@ -51,7 +55,8 @@ Difference diff(const Analysis& before, const Analysis& after) {
 std::string choiceText(const Analysis& analysis, NodeId op) {
     if (op == NodeId::None) return "absent";
     std::string text(nameOf(analysis.statusOf(op)));
-    if (const Kernel* kernel = analysis.trace(op).selectedKernel()) text += fmt::format(": {} {}", kernel->backend, signatureOf(*kernel));
+    if (const Kernel* kernel = analysis.trace(op).selectedKernel())
+        text += fmt::format(": {} {}", kernel->backend, signatureOf(*kernel));
     std::vector<std::string> labels;
     for (const ConversionStep& step : stepsInto(analysis, op)) labels.push_back(labelOf(step));
     return labels.empty() ? text : fmt::format("{}, after {}", text, listed(labels));
@@ -63,13 +68,17 @@ std::string effectText(const Summary& before, const Summary& after) {
         if (old != now) parts.push_back(fmt::format("{} {} → {}", what, old, now));
     };
     compare("no kernel", before.count(Status::Unmatched), after.count(Status::Unmatched));
-    for (const Status status : {Status::Unmapped, Status::Reduced, Status::Raised}) compare(nameOf(status), before.count(status), after.count(status));
+    for (const Status status : {Status::Unmapped, Status::Reduced, Status::Raised})
+        compare(nameOf(status), before.count(status), after.count(status));
     compare("fell back", before.fellBack, after.fellBack);
-    const auto opsOf = [](const Summary& summary) { return std::accumulate(summary.byStatus.begin(), summary.byStatus.end(), std::size_t{0}); };
+    const auto opsOf = [](const Summary& summary) {
+        return std::accumulate(summary.byStatus.begin(), summary.byStatus.end(), std::size_t{0});
+    };
     compare("ops", opsOf(before), opsOf(after));
     compare("conversions", before.conversions(), after.conversions());
     if (before.convertedBytes != after.convertedBytes) {
-        parts.push_back(fmt::format("converted bytes about {} → {}", bytesText(before.convertedBytes), bytesText(after.convertedBytes)));
+        parts.push_back(fmt::format("converted bytes about {} → {}", bytesText(before.convertedBytes),
+                                    bytesText(after.convertedBytes)));
     }
     return parts.empty() ? "no count changes" : fmt::format("{}", fmt::join(parts, ", "));
 }

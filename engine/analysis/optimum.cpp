@@ -43,15 +43,22 @@ struct Partial {
 };
 
 // A conversion of unknown size still counts for something.
-std::int64_t costOf(const Summary& summary) { return summary.convertedBytes + static_cast<std::int64_t>(summary.unsizedConversions); }
+std::int64_t costOf(const Summary& summary) {
+    return summary.convertedBytes + static_cast<std::int64_t>(summary.unsizedConversions);
+}
 
 /// Dynamic programming along the selection order, which is exact for as long as every frontier can be kept.
 class Search {
 public:
     Search(const Analysis& analysis, Progress& progress)
-        : m_analysis(analysis), m_graph(analysis.graph), m_progress(progress),
-          m_setting{*analysis.registry, analysis.document->kernels, analysis.options}, m_histories(analysis, m_setting),
-          m_unread(analysis.states.size()), m_isOutput(analysis.states.size()), m_column(analysis.states.size(), kNotLive) {
+        : m_analysis(analysis),
+          m_graph(analysis.graph),
+          m_progress(progress),
+          m_setting{*analysis.registry, analysis.document->kernels, analysis.options},
+          m_histories(analysis, m_setting),
+          m_unread(analysis.states.size()),
+          m_isOutput(analysis.states.size()),
+          m_column(analysis.states.size(), kNotLive) {
         for (const NodeId op : analysis.order) {
             for (const Value input : m_graph[op].inputs) {
                 if (exists(input)) ++m_unread[analysis.slotOf(input)];
@@ -112,7 +119,8 @@ private:
                 live += m_graph[input.node].isSource() && unread[slot] == m_unread[slot];
                 live -= --unread[slot] == 0;
             }
-            for (std::uint32_t output = 0; output < m_graph[op].outputs.size(); ++output) live += unread[m_analysis.slotOf(Value{op, output})] > 0;
+            for (std::uint32_t output = 0; output < m_graph[op].outputs.size(); ++output)
+                live += unread[m_analysis.slotOf(Value{op, output})] > 0;
             work += live + kOverhead;
         }
         return work > kMostWork ? 0 : std::max<std::size_t>(1, kBudget / work);
@@ -120,20 +128,26 @@ private:
 
     std::vector<Option> optionsFrom(const Trace& trace, NodeId op) const {
         const Kernel* baseline = m_analysis.trace(op).selectedKernel();
-        CandidateList candidates = m_graph[op].body || m_graph[op].pin ? CandidateList() : m_analysis.policy->alternatives(trace);
-        std::erase_if(candidates, [&](std::size_t index) { return !baseline || !isNoLessPrecise(trace.query, trace.candidates[index].kernel, *baseline); });
+        CandidateList candidates =
+            m_graph[op].body || m_graph[op].pin ? CandidateList() : m_analysis.policy->alternatives(trace);
+        std::erase_if(candidates, [&](std::size_t index) {
+            return !baseline || !isNoLessPrecise(trace.query, trace.candidates[index].kernel, *baseline);
+        });
         std::vector<Option> options;
         // The framework's own choice leads, so that it wins ties and needs no pin.
         std::ranges::stable_partition(candidates, [&](std::size_t index) { return trace.verdict.selected == index; });
-        for (const std::size_t index : candidates) options.push_back({index, trace.candidates[index].kernel.inputs, trace.candidates[index].kernel.outputs});
+        for (const std::size_t index : candidates)
+            options.push_back({index, trace.candidates[index].kernel.inputs, trace.candidates[index].kernel.outputs});
         if (options.empty()) {
             const Kernel* kernel = trace.selectedKernel();
             options.push_back(kernel ? Option{{}, kernel->inputs, kernel->outputs} : Option());
         }
         const Node& node = m_graph[op];
         for (Option& option : options) {
-            for (std::size_t index = option.inputs.size(); index < node.inputs.size(); ++index) option.inputs.push_back({m_graph.typeOf(node.inputs[index]).dtype});
-            for (std::size_t index = option.outputs.size(); index < node.outputs.size(); ++index) option.outputs.push_back({node.outputs[index].dtype});
+            for (std::size_t index = option.inputs.size(); index < node.inputs.size(); ++index)
+                option.inputs.push_back({m_graph.typeOf(node.inputs[index]).dtype});
+            for (std::size_t index = option.outputs.size(); index < node.outputs.size(); ++index)
+                option.outputs.push_back({node.outputs[index].dtype});
         }
         return options;
     }
@@ -144,18 +158,22 @@ private:
         std::vector<std::uint32_t> formats;
         if (trace.facts["follows_input_format"].isTrue()) {
             for (const Value input : m_graph[op].inputs) {
-                formats.push_back((exists(input) ? m_histories.formatOf(frontier[m_column[m_analysis.slotOf(input)]]) : kDefaultFormat).id());
+                formats.push_back((exists(input) ? m_histories.formatOf(frontier[m_column[m_analysis.slotOf(input)]])
+                                                 : kDefaultFormat)
+                                      .id());
             }
         }
         const auto [entry, isNew] = m_options.try_emplace({&trace, formats});
         if (isNew && formats.empty()) entry->second = optionsFrom(trace, op);
         if (isNew && !formats.empty()) {
             Query query = trace.query;
-            for (std::size_t index = 0; index < std::min(query.inputs.size(), formats.size()); ++index) query.inputs[index].device.format = Symbol::withId(formats[index]);
+            for (std::size_t index = 0; index < std::min(query.inputs.size(), formats.size()); ++index)
+                query.inputs[index].device.format = Symbol::withId(formats[index]);
             Trace fresh = m_analysis.policy->select(query, m_setting);
             fresh.query = std::move(query);
             // A format that costs the op its kernel or its backend is a dead end.
-            if (fresh.verdict.selected && fresh.verdict.fellBack == trace.verdict.fellBack) entry->second = optionsFrom(fresh, op);
+            if (fresh.verdict.selected && fresh.verdict.fellBack == trace.verdict.fellBack)
+                entry->second = optionsFrom(fresh, op);
         }
         return entry->second;
     }
@@ -178,7 +196,8 @@ private:
         const std::size_t firstOutput = m_live.size();
         for (std::uint32_t output = 0; output < node.outputs.size(); ++output) open({op, output});
         std::vector<std::size_t> kept, closed;
-        for (std::size_t column = 0; column < m_live.size(); ++column) (m_unread[m_analysis.slotOf(m_live[column])] > 0 ? kept : closed).push_back(column);
+        for (std::size_t column = 0; column < m_live.size(); ++column)
+            (m_unread[m_analysis.slotOf(m_live[column])] > 0 ? kept : closed).push_back(column);
 
         std::vector<Partial> next;
         std::unordered_map<Frontier, std::size_t, FrontierHash> seen;
@@ -190,11 +209,15 @@ private:
                 whole.resize(m_live.size());
                 std::int64_t cost = partials[parent].cost;
                 for (std::uint32_t index = 0; index < node.inputs.size() && !node.folded; ++index) {
-                    if (exists(node.inputs[index])) cost += m_histories.read(whole[m_column[m_analysis.slotOf(node.inputs[index])]], {op, index}, option.inputs[index]);
+                    if (exists(node.inputs[index]))
+                        cost += m_histories.read(whole[m_column[m_analysis.slotOf(node.inputs[index])]], {op, index},
+                                                 option.inputs[index]);
                 }
-                for (std::uint32_t output = 0; output < node.outputs.size(); ++output) whole[firstOutput + output] = m_histories.ofOutput({op, output}, option.outputs[output]);
+                for (std::uint32_t output = 0; output < node.outputs.size(); ++output)
+                    whole[firstOutput + output] = m_histories.ofOutput({op, output}, option.outputs[output]);
                 for (const std::size_t column : closed) {
-                    if (m_isOutput[m_analysis.slotOf(m_live[column])]) cost += m_histories.read(whole[column], {}, {m_graph.typeOf(m_live[column]).dtype});
+                    if (m_isOutput[m_analysis.slotOf(m_live[column])])
+                        cost += m_histories.read(whole[column], {}, {m_graph.typeOf(m_live[column]).dtype});
                 }
                 if (cost >= bound) continue;
 
@@ -228,7 +251,8 @@ private:
 }  // namespace
 
 bool isNoLessPrecise(const Query& query, const Kernel& kernel, const Kernel& baseline) {
-    if (kernel.inputs.size() != baseline.inputs.size() || kernel.outputs.size() != baseline.outputs.size()) return false;
+    if (kernel.inputs.size() != baseline.inputs.size() || kernel.outputs.size() != baseline.outputs.size())
+        return false;
     return std::ranges::all_of(kernel.ports(), [&](PortRef port) {
         const bool isOwn = port.index < (port.side == Side::Input ? query.inputs.size() : query.outputs.size());
         const DType own = isOwn ? query.typeAt(port).dtype : DType::Unknown, taken = kernel.at(port).dtype;
@@ -249,7 +273,8 @@ Optimum findOptimum(const Analysis& analysis, Progress& progress) {
     std::vector<Edit> pins;
     for (std::size_t position = 0; position < choices->size(); ++position) {
         const NodeId op = analysis.order[position];
-        if ((*choices)[position] && analysis.document->graph.contains(op)) pins.emplace_back(edit::SetPin{op, (*choices)[position]});
+        if ((*choices)[position] && analysis.document->graph.contains(op))
+            pins.emplace_back(edit::SetPin{op, (*choices)[position]});
     }
     // Keep only the pins that overrule the framework once the others are in place.
     const auto pinned = whatIf(analysis, pins, progress);
@@ -258,7 +283,9 @@ Optimum findOptimum(const Analysis& analysis, Progress& progress) {
     // The search prices edges; the policy's later passes have the last word.
     const auto result = whatIf(analysis, pins, progress);
     optimum.proven = optimum.proven && costOf(result->summary) == search.bestCost;
-    if (costOf(result->summary) >= costOf(analysis.summary) || result->summary.count(Status::Unmatched) > analysis.summary.count(Status::Unmatched)) return optimum;
+    if (costOf(result->summary) >= costOf(analysis.summary) ||
+        result->summary.count(Status::Unmatched) > analysis.summary.count(Status::Unmatched))
+        return optimum;
     optimum.bestBytes = result->summary.convertedBytes;
     optimum.pins = std::move(pins);
     optimum.result = result;

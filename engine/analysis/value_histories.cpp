@@ -7,17 +7,21 @@
 namespace kernelscope {
 namespace {
 
-std::uint64_t keyOf(Port port) { return std::uint64_t{static_cast<std::uint32_t>(port.dtype)} << 32U | port.format.id(); }
+std::uint64_t keyOf(Port port) {
+    return std::uint64_t{static_cast<std::uint32_t>(port.dtype)} << 32U | port.format.id();
+}
 
 }  // namespace
 
-ValueHistories::ValueHistories(const Analysis& analysis, const Setting& setting) : m_analysis(analysis), m_setting(setting) {
+ValueHistories::ValueHistories(const Analysis& analysis, const Setting& setting)
+    : m_analysis(analysis), m_setting(setting) {
     for (const Placement& placement : analysis.placements) m_placedBy[placement.source] = placement.by;
 }
 
 ValueHistories::Id ValueHistories::ofSource(NodeId source) {
     const bool waits = m_placedBy.contains(source);
-    return intern({{source}, waits ? m_analysis.graph[source].device.value_or(Port()) : m_analysis.state({source}), !waits});
+    return intern(
+        {{source}, waits ? m_analysis.graph[source].device.value_or(Port()) : m_analysis.state({source}), !waits});
 }
 
 ValueHistories::Id ValueHistories::ofOutput(Value value, Port port) {
@@ -32,7 +36,8 @@ ValueHistories::Id ValueHistories::ofOutput(Value value, Port port) {
 std::int64_t ValueHistories::read(Id& history, Use reader, Port port) {
     std::vector<Move>& moves = m_moves[history];
     if (!moves.empty() && moves.back().reader.node != reader.node) moves.clear();
-    auto move = std::ranges::find_if(moves, [&](const Move& known) { return known.reader == reader && known.port == port; });
+    auto move =
+        std::ranges::find_if(moves, [&](const Move& known) { return known.reader == reader && known.port == port; });
     if (move == moves.end()) {
         History next = m_histories[history];
         if (!next.settled && (next.wants.empty() || m_placedBy.at(next.value.node) == reader)) {
@@ -40,7 +45,8 @@ std::int64_t ValueHistories::read(Id& history, Use reader, Port port) {
             next.settled = m_placedBy.at(next.value.node) == reader;
         }
         if (std::ranges::find(next.wants, port) == next.wants.end()) next.wants.push_back(port);
-        if (next.settled) std::erase_if(next.wants, [&](Port want) { return price({next.value, next.state, true, {want}}) == 0; });
+        if (next.settled)
+            std::erase_if(next.wants, [&](Port want) { return price({next.value, next.state, true, {want}}) == 0; });
         std::ranges::sort(next.wants, {}, keyOf);
         move = moves.insert(moves.end(), {reader, port, intern(std::move(next))});
     }
@@ -66,10 +72,13 @@ std::int64_t ValueHistories::price(const History& history) const {
     std::vector<std::vector<ConversionStep>> routes;
     std::int64_t bytes = 0;
     for (const Port want : history.wants) {
-        const auto route = m_analysis.policy->convert({type, m_analysis.graph[history.value.node].kind, history.state, want});
+        const auto route =
+            m_analysis.policy->convert({type, m_analysis.graph[history.value.node].kind, history.state, want});
         std::ptrdiff_t shared = 0;
-        for (const auto& other : routes) shared = std::max(shared, std::ranges::mismatch(route, other).in1 - route.begin());
-        for (const ConversionStep& step : std::span(route).subspan(shared)) bytes += bytesMovedBy(step, type.shape, *m_analysis.policy).value_or(1);
+        for (const auto& other : routes)
+            shared = std::max(shared, std::ranges::mismatch(route, other).in1 - route.begin());
+        for (const ConversionStep& step : std::span(route).subspan(shared))
+            bytes += bytesMovedBy(step, type.shape, *m_analysis.policy).value_or(1);
         routes.push_back(route);
     }
     return bytes;

@@ -5,7 +5,9 @@
 
 namespace kernelscope {
 
-bool isCast(const Node& node) { return (node.op == "Cast" || node.op == "cast") && !node.inputs.empty() && node.inputs[0].present(); }
+bool isCast(const Node& node) {
+    return (node.op == "Cast" || node.op == "cast") && !node.inputs.empty() && node.inputs[0].present();
+}
 
 Node makeCast(std::string_view dialect, Value input, const TensorType& from, DType to) {
     Node cast{.op = Symbol(dialect == "paddle" ? "cast" : "Cast"), .inputs = {input}, .outputs = {{to, from.shape}}};
@@ -32,10 +34,14 @@ std::shared_ptr<const TensorData> convertedData(const Node& source, const Tensor
     if (!source.data || old.shape.elements() != type.shape.elements()) return nullptr;
     if (old.dtype == type.dtype) return source.data;
     const std::string& bytes = source.data->bytes;
-    if (!Tensor::canHold(old.dtype) || !Tensor::canHold(type.dtype) || bytesOf(old.dtype, old.shape) != std::ssize(bytes)) return nullptr;
+    if (!Tensor::canHold(old.dtype) || !Tensor::canHold(type.dtype) ||
+        bytesOf(old.dtype, old.shape) != std::ssize(bytes))
+        return nullptr;
     try {
-        const Tensor converted = cast(Tensor::fromBytes(old.dtype, old.shape, bytes.data(), bytes.size()), type.dtype);
-        return std::make_shared<const TensorData>(TensorData{std::string(converted.data<char>(), converted.byteCount())});
+        const Tensor converted =
+            kernels::cast(Tensor::fromBytes(old.dtype, old.shape, bytes.data(), bytes.size()), type.dtype);
+        return std::make_shared<const TensorData>(
+            TensorData{std::string(converted.data<char>(), converted.byteCount())});
     } catch (const KernelError&) {
         return nullptr;
     }

@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::string_view kStandInPrefix = "outside:";
 
-[[noreturn]] void refuse(std::string cause, std::string hint = {}) { throw Error({.cause = std::move(cause), .hint = std::move(hint)}); }
+[[noreturn]] void refuse(std::string cause, std::string hint = {}) {
+    throw Error({.cause = std::move(cause), .hint = std::move(hint)});
+}
 
 std::uint64_t keyOf(Value value) { return std::uint64_t{indexOf(value.node)} << 32U | value.output; }
 
@@ -54,7 +56,9 @@ public:
             refuse(fmt::format("that would make {} depend on its own result", graph()[cycle.front()].name));
         }
         const Graph typed = retype(graph(), std::move(m_before), m_language, m_settled);
-        std::erase_if(m_retargeted, [&](NodeId cast) { return !typed.contains(cast) || typed.typeOf(typed[cast].inputs[0]).dtype != typed.typeOf({cast}).dtype; });
+        std::erase_if(m_retargeted, [&](NodeId cast) {
+            return !typed.contains(cast) || typed.typeOf(typed[cast].inputs[0]).dtype != typed.typeOf({cast}).dtype;
+        });
         if (!m_retargeted.empty()) perform(edit::Remove{m_retargeted});
         return std::move(m_document);
     }
@@ -76,7 +80,8 @@ private:
     template <typename Change>
     void change(NodeId id, std::optional<bool> mustBeSource, Change change) {
         Node node = existing(id);
-        if (mustBeSource && node.isSource() != *mustBeSource) refuse(fmt::format("{} is {}", node.name, node.isSource() ? "a source, not an op" : "an op, not a source"));
+        if (mustBeSource && node.isSource() != *mustBeSource)
+            refuse(fmt::format("{} is {}", node.name, node.isSource() ? "a source, not an op" : "an op, not a source"));
         change(node);
         graph().replace(id, std::move(node));
     }
@@ -103,13 +108,15 @@ private:
     }
 
     static void checkRank(const TensorType& type) {
-        if (type.shape.rank() > limits::kRank) refuse(fmt::format("rank {} is past the limit of {}", type.shape.rank(), limits::kRank));
+        if (type.shape.rank() > limits::kRank)
+            refuse(fmt::format("rank {} is past the limit of {}", type.shape.rank(), limits::kRank));
     }
 
     void checkValue(Value value) {
         if (!value.present()) return;
         const Node& producer = existing(value.node);
-        if (producer.outputsDeclared && value.output >= producer.outputs.size() && m_before.graph.contains(value.node)) {
+        if (producer.outputsDeclared && value.output >= producer.outputs.size() &&
+            m_before.graph.contains(value.node)) {
             refuse(fmt::format("{} has no output {}", producer.name, value.output));
         }
     }
@@ -123,7 +130,12 @@ private:
     void perform(const edit::AddOp& add) {
         if (add.op.empty()) refuse("an op needs a name");
         for (const Value input : add.inputs) checkValue(input);
-        graph().add({.name = claimedName(add.name, add.op.view()), .op = add.op, .domain = add.domain, .inputs = add.inputs, .outputs = {{}}, .attributes = add.attributes});
+        graph().add({.name = claimedName(add.name, add.op.view()),
+                     .op = add.op,
+                     .domain = add.domain,
+                     .inputs = add.inputs,
+                     .outputs = {{}},
+                     .attributes = add.attributes});
     }
 
     void perform(const edit::Connect& connect) {
@@ -182,7 +194,8 @@ private:
             }
             if (node.isSource()) node.data = convertedData(node, set.type);
             if (node.device && node.device->dtype == node.outputs[0].dtype) node.device->dtype = set.type.dtype;
-            (set.value.output < node.outputs.size() ? node.outputs[set.value.output] : node.outputs.emplace_back()) = set.type;
+            (set.value.output < node.outputs.size() ? node.outputs[set.value.output] : node.outputs.emplace_back()) =
+                set.type;
         });
     }
 
@@ -222,7 +235,8 @@ private:
     void perform(const edit::SetTarget& set) {
         // The ops stay the framework's that they were written for.
         const bool movesOn = set.target.policy != m_document.target.policy && !graph().ops().empty();
-        if (movesOn && m_document.dialect.empty() && m_document.kernels.empty()) m_document.dialect = m_language.dialect;
+        if (movesOn && m_document.dialect.empty() && m_document.kernels.empty())
+            m_document.dialect = m_language.dialect;
         m_document.target = set.target;
     }
 
@@ -245,9 +259,11 @@ private:
     void perform(const edit::InsertCast& insert) {
         const NodeId reader = insert.use.node;
         const std::vector<Value>& values = reader == NodeId::None ? graph().outputs : existing(reader).inputs;
-        if (insert.use.index >= values.size() || !values[insert.use.index].present()) refuse("there is no edge to put a Cast on");
+        if (insert.use.index >= values.size() || !values[insert.use.index].present())
+            refuse("there is no edge to put a Cast on");
         const Value value = values[insert.use.index];
-        perform(edit::Connect{insert.use, addCast(value, insert.to, reader == NodeId::None ? value.node : reader, reader)});
+        perform(
+            edit::Connect{insert.use, addCast(value, insert.to, reader == NodeId::None ? value.node : reader, reader)});
     }
 
     void perform(const edit::RetargetCast& retarget) {
@@ -264,10 +280,12 @@ private:
         const NodeId id = run.node;
         Node node = existing(id);
         declareOutputs(id, node);
-        if (node.isSource() || run.inputs.size() > node.inputs.size() || run.outputs.size() > node.outputs.size()) refuse("those Casts do not fit the node's ports");
+        if (node.isSource() || run.inputs.size() > node.inputs.size() || run.outputs.size() > node.outputs.size())
+            refuse("those Casts do not fit the node's ports");
         for (std::size_t index = 0; index < run.inputs.size(); ++index) {
             for (const DType dtype : run.inputs[index]) {
-                const auto [shared, isNew] = m_inputCasts.try_emplace({keyOf(node.inputs[index]), dtype, node.subgraph});
+                const auto [shared, isNew] =
+                    m_inputCasts.try_emplace({keyOf(node.inputs[index]), dtype, node.subgraph});
                 if (isNew) shared->second = addCast(node.inputs[index], dtype, id, id);
                 node.inputs[index] = shared->second;
             }
@@ -310,7 +328,8 @@ private:
         const std::size_t colon = reference.rfind(':');
         const NodeId node = colon == std::string_view::npos ? NodeId::None : graph().find(reference.substr(0, colon));
         const auto output = parseInteger(reference.substr(colon + 1));
-        const bool exists = m_before.graph.contains(node) && output && *output >= 0 && *output < std::ssize(m_before.graph[node].outputs);
+        const bool exists = m_before.graph.contains(node) && output && *output >= 0 &&
+                            *output < std::ssize(m_before.graph[node].outputs);
         return exists ? Value{node, static_cast<std::uint32_t>(*output)} : Value();
     }
 
@@ -330,7 +349,8 @@ private:
             node.name = freshName(node.name);
             node.subgraph = 0;
             for (Value& input : node.inputs) {
-                if (input.present()) input = {pasted[indexOf(input.node)].node, pasted[indexOf(input.node)].output + input.output};
+                if (input.present())
+                    input = {pasted[indexOf(input.node)].node, pasted[indexOf(input.node)].output + input.output};
             }
             const bool declared = node.outputsDeclared;
             pasted[indexOf(id)] = {graph().add(std::move(node))};
@@ -378,7 +398,9 @@ Graph copyOf(const Graph& graph, const Graph& typed, std::span<const NodeId> nod
             }
             const auto [standIn, isNew] = standIns.try_emplace(keyOf(input));
             if (isNew) {
-                Node source = graph[input.node].isSource() ? graph[input.node] : Node{.kind = NodeKind::Input, .outputs = {typed.typeOf(input)}};
+                Node source = graph[input.node].isSource()
+                                  ? graph[input.node]
+                                  : Node{.kind = NodeKind::Input, .outputs = {typed.typeOf(input)}};
                 source.name = std::string(kStandInPrefix) + graph.referenceTo(input);
                 source.subgraph = 0;
                 standIn->second = fragment.add(std::move(source));

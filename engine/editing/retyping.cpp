@@ -10,18 +10,24 @@ namespace {
 class Retyping {
 public:
     Retyping(Graph& edited, InferredGraph before, const OpLanguage& language)
-        : m_edited(edited), m_typed(edited), m_old(std::move(before.graph)), m_elements(std::move(before.elements)),
-          m_language(language), m_valueMoved(edited.idLimit()) {}
+        : m_edited(edited),
+          m_typed(edited),
+          m_old(std::move(before.graph)),
+          m_elements(std::move(before.elements)),
+          m_language(language),
+          m_valueMoved(edited.idLimit()) {}
 
     void visit(NodeId id, bool settled) {
         const Node& node = m_edited[id];
         const Node* old = m_old.contains(id) ? &m_old[id] : nullptr;
-        const bool redefined = !old || old->op != node.op || old->attributes != node.attributes || old->inputs.size() != node.inputs.size();
+        const bool redefined = !old || old->op != node.op || old->attributes != node.attributes ||
+                               old->inputs.size() != node.inputs.size();
         bool dtypesMoved = redefined, shapesMoved = redefined;
         for (std::size_t index = 0; !redefined && index < node.inputs.size(); ++index) {
             const Value now = node.inputs[index], was = old->inputs[index];
             dtypesMoved = dtypesMoved || m_typed.typeOf(now).dtype != m_old.typeOf(was).dtype;
-            shapesMoved = shapesMoved || now != was || m_typed.typeOf(now).shape != m_old.typeOf(was).shape || (now.present() && m_valueMoved[indexOf(now.node)]);
+            shapesMoved = shapesMoved || now != was || m_typed.typeOf(now).shape != m_old.typeOf(was).shape ||
+                          (now.present() && m_valueMoved[indexOf(now.node)]);
         }
         if (settled) return;
         if (!dtypesMoved && !shapesMoved) return setOutputs(m_typed, id, old->outputs);
@@ -35,7 +41,10 @@ public:
             if (!old) {
                 if (!inferred.hasRule && !node.inputs.empty()) outputs[index] = m_typed.typeOf(node.inputs[0]);
             } else if (node.outputsDeclared) {
-                if (dtypesMoved) outputs[index].dtype = found.dtype != DType::Unknown ? found.dtype : followed(node, *old, outputs[index], &TensorType::dtype);
+                if (dtypesMoved)
+                    outputs[index].dtype = found.dtype != DType::Unknown
+                                               ? found.dtype
+                                               : followed(node, *old, outputs[index], &TensorType::dtype);
                 if (shapesMoved) outputs[index].shape = shapeAfter(node, *old, outputs[index], found.shape);
             }
         }
@@ -59,7 +68,8 @@ private:
     Part followed(const Node& node, const Node& old, const TensorType& output, Part TensorType::* part) const {
         for (std::size_t index = 0; index < node.inputs.size(); ++index) {
             const bool wasConnected = index < old.inputs.size() && old.inputs[index].present();
-            const bool wasAlike = wasConnected ? m_old.typeOf(old.inputs[index]).*part == output.*part : output.*part == TensorType().*part;
+            const bool wasAlike = wasConnected ? m_old.typeOf(old.inputs[index]).*part == output.*part
+                                               : output.*part == TensorType().*part;
             if (wasAlike && node.inputs[index].present()) return m_typed.typeOf(node.inputs[index]).*part;
         }
         return output.*part;
@@ -68,8 +78,12 @@ private:
     // What the file declared may say more than inference can, and holds as long as it does not contradict it.
     Shape shapeAfter(const Node& node, const Node& old, const TensorType& output, const Shape& found) const {
         if (!found.ranked) return followed(node, old, output, &TensorType::shape);
-        const auto sameShape = [this](Value now, Value was) { return m_typed.typeOf(now).shape == m_old.typeOf(was).shape; };
-        return std::ranges::equal(node.inputs, old.inputs, sameShape) ? completedType({output.dtype, found}, output).shape : found;
+        const auto sameShape = [this](Value now, Value was) {
+            return m_typed.typeOf(now).shape == m_old.typeOf(was).shape;
+        };
+        return std::ranges::equal(node.inputs, old.inputs, sameShape)
+                   ? completedType({output.dtype, found}, output).shape
+                   : found;
     }
 
     void updateElements(NodeId id, const InferredOutputs& inferred, const Shape& shape) {
@@ -87,7 +101,8 @@ private:
 
 }  // namespace
 
-Graph retype(Graph& edited, InferredGraph before, const OpLanguage& language, const std::unordered_set<NodeId>& settled) {
+Graph retype(Graph& edited, InferredGraph before, const OpLanguage& language,
+             const std::unordered_set<NodeId>& settled) {
     Retyping retyping(edited, std::move(before), language);
     for (const NodeId op : selectionOrder(edited)) retyping.visit(op, settled.contains(op));
     return std::move(retyping).typed();

@@ -216,6 +216,19 @@ Json toJson(const Summary& summary) {
         .set("estimated_bytes", summary.convertedBytes);
 }
 
+void writeOutline(const Json& object, std::ostream& out) {
+    for (const JsonMember& member : object.members()) {
+        out << (&member == object.members().data() ? "{\n" : ",\n");
+        if (member.value.isArray()) {
+            writeList(out, member.key, member.value.items(),
+                      [](const Json& item, std::string& line) { item.dumpTo(line); });
+        } else {
+            out << "  \"" << member.key << "\": " << member.value.dump();
+        }
+    }
+    out << "\n}\n";
+}
+
 void writeJsonReport(const ReportRequest& request, std::ostream& out) {
     const Analysis& analysis = request.analysis;
     const Graph& graph = analysis.graph;

@@ -4,7 +4,8 @@ namespace kernelscope {
 namespace {
 
 constexpr Rule kPinned{"pinned", "you pinned kernel {candidate}; the framework itself {choice}", ""};
-constexpr Rule kPinUnusable{"pin-unusable", "the pin on kernel {candidate} is ignored: no such candidate fits the node's ports", ""};
+constexpr Rule kPinUnusable{"pin-unusable",
+                            "the pin on kernel {candidate} is ignored: no such candidate fits the node's ports", ""};
 
 }  // namespace
 
@@ -29,7 +30,8 @@ void applyPin(Trace& trace) {
     const std::optional<std::size_t> pin = trace.query.pin;
     if (!pin || pin == trace.verdict.selected) return;
     const Arg candidate{"candidate", static_cast<std::int64_t>(*pin)};
-    const Status status = *pin < trace.candidates.size() ? statusWith(trace.query, trace.candidates[*pin].kernel) : Status::Unmatched;
+    const Status status =
+        *pin < trace.candidates.size() ? statusWith(trace.query, trace.candidates[*pin].kernel) : Status::Unmatched;
     if (status == Status::Unmatched) {
         trace.warnings.push_back({&kPinUnusable, std::nullopt, {candidate}});
         return;
@@ -39,8 +41,9 @@ void applyPin(Trace& trace) {
     const std::string choice = own ? "takes kernel " + std::to_string(*trace.verdict.selected) : "finds none";
     trace.verdict = {.status = status,
                      .selected = pin,
-                     .fellBack = sameBackend ? trace.verdict.fellBack
-                                             : trace.candidates[*pin].kernel.backend != trace.candidates.front().kernel.backend,
+                     .fellBack = sameBackend
+                                     ? trace.verdict.fellBack
+                                     : trace.candidates[*pin].kernel.backend != trace.candidates.front().kernel.backend,
                      .why = {&kPinned, std::nullopt, {candidate, {"choice", choice}}}};
 }
 

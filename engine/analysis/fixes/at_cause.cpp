@@ -33,12 +33,16 @@ Origins originsOf(const Graph& graph, const Readers& readers, std::span<const No
             if (input.present() && graph.typeOf(input).dtype == dtype) reach(input.node);
         }
         for (const Use use : readers.of(id)) {
-            if (use.node != NodeId::None && !isCast(graph[use.node]) && graph.typeOf(valueAt(graph, use)).dtype == dtype) reach(use.node);
+            if (use.node != NodeId::None && !isCast(graph[use.node]) &&
+                graph.typeOf(valueAt(graph, use)).dtype == dtype)
+                reach(use.node);
         }
     }
     Origins origins;
-    std::ranges::copy_if(graph.sources(), std::back_inserter(origins.sources), [&](NodeId id) -> bool { return reached[indexOf(id)]; });
-    std::ranges::copy_if(graph.ops(), std::back_inserter(origins.casts), [&](NodeId id) { return reached[indexOf(id)] && isCast(graph[id]); });
+    std::ranges::copy_if(graph.sources(), std::back_inserter(origins.sources),
+                         [&](NodeId id) -> bool { return reached[indexOf(id)]; });
+    std::ranges::copy_if(graph.ops(), std::back_inserter(origins.casts),
+                         [&](NodeId id) { return reached[indexOf(id)] && isCast(graph[id]); });
     return origins;
 }
 
@@ -69,10 +73,13 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
         const Value input = graph[id].inputs[0];
         const DType arriving = graph.typeOf(input).dtype;
         // What the old Cast lost already is no new risk.
-        proposal.changes.push_back(lossOf(arriving, change.to) <= lossOf(change.from, change.to) ? DTypeChange{arriving, change.to} : change);
+        proposal.changes.push_back(
+            lossOf(arriving, change.to) <= lossOf(change.from, change.to) ? DTypeChange{arriving, change.to} : change);
         dropped += arriving == change.to;
-        proposal.code.push_back(arriving == change.to ? fmt::format("# drop the cast {}: {} is {} already", printable(graph[id].name), printable(graph.referenceTo(input)), change.to)
-                                                      : castLine(dialect, graph.referenceTo(input), change.to));
+        proposal.code.push_back(arriving == change.to
+                                    ? fmt::format("# drop the cast {}: {} is {} already", printable(graph[id].name),
+                                                  printable(graph.referenceTo(input)), change.to)
+                                    : castLine(dialect, graph.referenceTo(input), change.to));
     }
     if (const std::size_t lines = proposal.code.size(); lines > kMostLines) {
         proposal.code.resize(kMostLines - 1);
@@ -80,9 +87,13 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
     }
 
     std::vector<std::string> parts;
-    if (!origins.sources.empty()) parts.push_back(fmt::format("make {} {}", sourcesText(graph, origins.sources), change.to));
-    if (dropped > 0) parts.push_back(fmt::format("stay in {}, dropping {} to {}", change.to, counted(dropped, "Cast"), change.from));
-    if (origins.casts.size() > dropped) parts.push_back(fmt::format("have {} give {} instead of {}", counted(origins.casts.size() - dropped, "Cast"), change.to, change.from));
+    if (!origins.sources.empty())
+        parts.push_back(fmt::format("make {} {}", sourcesText(graph, origins.sources), change.to));
+    if (dropped > 0)
+        parts.push_back(fmt::format("stay in {}, dropping {} to {}", change.to, counted(dropped, "Cast"), change.from));
+    if (origins.casts.size() > dropped)
+        parts.push_back(fmt::format("have {} give {} instead of {}", counted(origins.casts.size() - dropped, "Cast"),
+                                    change.to, change.from));
     proposal.title = listed(parts);
     proposal.title[0] = static_cast<char>(std::toupper(proposal.title[0]));
     return proposal;
@@ -116,17 +127,26 @@ std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& type
 
         std::vector<DType> targets = substitutesFor(from);
         // A float source that became an integer, or the reverse, would be another model.
-        std::erase_if(targets, [&](DType to) { return !isWorthTrying(analysis, problem, to) || isFloat(to) != isFloat(from) || (to == DType::Bool) != (from == DType::Bool); });
+        std::erase_if(targets, [&](DType to) {
+            return !isWorthTrying(analysis, problem, to) || isFloat(to) != isFloat(from) ||
+                   (to == DType::Bool) != (from == DType::Bool);
+        });
         targets.resize(std::min(targets.size(), kSubstitutes));
         for (const NodeId cast : origins.sources.empty() ? origins.casts : std::vector<NodeId>()) {
             const DType arriving = typed.typeOf(typed[cast].inputs[0]).dtype;
             // Integers may stay integers only where no op would compute differently for it.
             const auto onlyCompares = [&](Use use) {
-                return use.node != NodeId::None && std::ranges::all_of(typed[use.node].outputs, [](const TensorType& type) { return type.dtype == DType::Bool; });
+                return use.node != NodeId::None &&
+                       std::ranges::all_of(typed[use.node].outputs,
+                                           [](const TensorType& type) { return type.dtype == DType::Bool; });
             };
-            const auto feedsComparisons = [&](NodeId other) { return std::ranges::all_of(readers.of(other), onlyCompares); };
-            if (arriving == from || arriving == DType::Unknown || std::ranges::find(targets, arriving) != targets.end()) continue;
-            if (isFloat(arriving) == isFloat(from) || std::ranges::all_of(origins.casts, feedsComparisons)) targets.insert(targets.begin(), arriving);
+            const auto feedsComparisons = [&](NodeId other) {
+                return std::ranges::all_of(readers.of(other), onlyCompares);
+            };
+            if (arriving == from || arriving == DType::Unknown || std::ranges::find(targets, arriving) != targets.end())
+                continue;
+            if (isFloat(arriving) == isFloat(from) || std::ranges::all_of(origins.casts, feedsComparisons))
+                targets.insert(targets.begin(), arriving);
         }
         for (const DType to : targets) proposals.push_back(retyped(typed, dialectOf(analysis), origins, {from, to}));
     }

@@ -42,7 +42,8 @@ public:
                 castable = castable && found;
                 return found.value_or(DTypes());
             };
-            for (std::size_t index = 0; index < own.inputs.size(); ++index) run.inputs.push_back(route(own.inputs[index], signature.inputs[index]));
+            for (std::size_t index = 0; index < own.inputs.size(); ++index)
+                run.inputs.push_back(route(own.inputs[index], signature.inputs[index]));
             for (std::size_t index = 0; index < own.outputs.size(); ++index) {
                 // The edit lists an output's dtypes from the graph's side, too.
                 DTypes back = route(signature.outputs[index], own.outputs[index]);
@@ -60,8 +61,10 @@ public:
 private:
     static Loss lossBetween(const Signature& own, const Signature& other) {
         Loss worst = Loss::None;
-        for (std::size_t index = 0; index < own.inputs.size(); ++index) worst = std::max(worst, lossOf(own.inputs[index], other.inputs[index]));
-        for (std::size_t index = 0; index < own.outputs.size(); ++index) worst = std::max(worst, lossOf(own.outputs[index], other.outputs[index]));
+        for (std::size_t index = 0; index < own.inputs.size(); ++index)
+            worst = std::max(worst, lossOf(own.inputs[index], other.inputs[index]));
+        for (std::size_t index = 0; index < own.outputs.size(); ++index)
+            worst = std::max(worst, lossOf(own.outputs[index], other.outputs[index]));
         return worst;
     }
 
@@ -75,9 +78,11 @@ private:
             for (const PortRef port : kernel.ports()) {
                 const auto side = port.side == Side::Input ? &Signature::inputs : &Signature::outputs;
                 if (port.index >= (own.*side).size() || (own.*side)[port.index] == DType::Unknown) continue;
-                const DType has = (own.*side)[port.index], wants = kernel.at(port).dtype == DType::Float ? DType::Float32 : kernel.at(port).dtype;
+                const DType has = (own.*side)[port.index],
+                            wants = kernel.at(port).dtype == DType::Float ? DType::Float32 : kernel.at(port).dtype;
                 (whole.*side)[port.index] = wants;
-                if (!isFloat(has) || !isFloat(wants) || bitsOf(has) > bitsOf(DType::Float32)) (least.*side)[port.index] = wants;
+                if (!isFloat(has) || !isFloat(wants) || bitsOf(has) > bitsOf(DType::Float32))
+                    (least.*side)[port.index] = wants;
             }
             found.insert({whole, least});
         }
@@ -97,7 +102,8 @@ private:
                 for (std::size_t index = 0; index < (own.*side).size(); ++index) {
                     if ((own.*side)[index] == (signature.*side)[index]) continue;
                     const DTypes order = substitutesFor((own.*side)[index]);
-                    distance = std::max<std::size_t>(distance, std::ranges::find(order, (signature.*side)[index]) - order.begin());
+                    distance = std::max<std::size_t>(
+                        distance, std::ranges::find(order, (signature.*side)[index]) - order.begin());
                     ++casts;
                 }
             }
@@ -116,12 +122,16 @@ private:
         for (std::size_t index = 0; index < node.inputs.size(); ++index) {
             Value& input = node.inputs[index];
             if (!input.present()) continue;
-            const bool unchanged = m_typed[input.node].isSource() && m_typed.typeOf(input).dtype == signature.inputs[index];
-            Node source = unchanged ? m_typed[input.node] : Node{.kind = NodeKind::Input, .outputs = {{signature.inputs[index], m_typed.typeOf(input).shape}}};
+            const bool unchanged =
+                m_typed[input.node].isSource() && m_typed.typeOf(input).dtype == signature.inputs[index];
+            Node source = unchanged ? m_typed[input.node]
+                                    : Node{.kind = NodeKind::Input,
+                                           .outputs = {{signature.inputs[index], m_typed.typeOf(input).shape}}};
             source.subgraph = 0;
             input = {graph.add(std::move(source))};
         }
-        for (std::size_t index = 0; index < node.outputs.size(); ++index) node.outputs[index].dtype = signature.outputs[index];
+        for (std::size_t index = 0; index < node.outputs.size(); ++index)
+            node.outputs[index].dtype = signature.outputs[index];
         if (isCast(node) && !node.outputs.empty()) setCastTarget(node, dialectOf(m_analysis), node.outputs[0].dtype);
         node.outputsDeclared = true;
         node.subgraph = 0;
@@ -134,9 +144,12 @@ private:
     bool isConsistent(const Graph& graph) const {
         const Node& node = graph[graph.ops().front()];
         if (m_analysis.document->kernels.contains(node.op)) return true;
-        const InferredOutputs inferred = inferOutputs(graph, node, {dialectOf(m_analysis), m_analysis.options["opsets"]});
+        const InferredOutputs inferred =
+            inferOutputs(graph, node, {dialectOf(m_analysis), m_analysis.options["opsets"]});
         for (std::size_t index = 0; index < node.outputs.size(); ++index) {
-            if (inferred.types[index].dtype != DType::Unknown && inferred.types[index].dtype != node.outputs[index].dtype) return false;
+            if (inferred.types[index].dtype != DType::Unknown &&
+                inferred.types[index].dtype != node.outputs[index].dtype)
+                return false;
         }
         return true;
     }
@@ -150,7 +163,8 @@ private:
         } else {
             document.kernels = whole.kernels;
         }
-        const auto result = analyseWith(std::make_shared<const Document>(std::move(document)), *m_analysis.policy, m_analysis.registry, m_progress);
+        const auto result = analyseWith(std::make_shared<const Document>(std::move(document)), *m_analysis.policy,
+                                        m_analysis.registry, m_progress);
         return !result->summary.fails() && !(m_leavesFallback && result->summary.fellBack > 0);
     }
 
@@ -159,7 +173,8 @@ private:
         if (isNew) {
             Graph graph;
             const TensorType type{from, {2, 2}};
-            graph.add(makeCast(dialectOf(m_analysis), {graph.add({.kind = NodeKind::Input, .outputs = {type}})}, type, to));
+            graph.add(
+                makeCast(dialectOf(m_analysis), {graph.add({.kind = NodeKind::Input, .outputs = {type}})}, type, to));
             known->second = runs(std::move(graph));
         }
         return known->second;
@@ -171,7 +186,8 @@ private:
         if (from == DType::Unknown || to == DType::Unknown || to == DType::Blank) return std::nullopt;
         if (canCast(from, to)) return DTypes{to};
         for (const DType via : substitutesFor(from)) {
-            const bool losesMore = std::max(lossOf(from, via), Loss::Overflow) > std::max(lossOf(from, to), Loss::Overflow);
+            const bool losesMore =
+                std::max(lossOf(from, via), Loss::Overflow) > std::max(lossOf(from, to), Loss::Overflow);
             if (via != to && !losesMore && canCast(from, via) && canCast(via, to)) return DTypes{via, to};
         }
         return std::nullopt;
@@ -184,30 +200,39 @@ private:
     std::map<DTypeChange, bool> m_castable;
 };
 
-void describeFirst(const Graph& graph, std::string_view dialect, const edit::RunBetweenCasts& run, std::size_t others, Proposal& proposal) {
+void describeFirst(const Graph& graph, std::string_view dialect, const edit::RunBetweenCasts& run, std::size_t others,
+                   Proposal& proposal) {
     const Node& node = graph[run.node];
     std::vector<std::string> dtypes;
     const auto mention = [&dtypes](const DTypes& route) {
-        if (!route.empty() && std::ranges::find(dtypes, nameOf(route.back())) == dtypes.end()) dtypes.emplace_back(nameOf(route.back()));
+        if (!route.empty() && std::ranges::find(dtypes, nameOf(route.back())) == dtypes.end())
+            dtypes.emplace_back(nameOf(route.back()));
     };
     for (std::size_t index = 0; index < run.inputs.size(); ++index) {
         mention(run.inputs[index]);
-        for (const DType dtype : run.inputs[index]) proposal.code.push_back(castLine(dialect, graph.referenceTo(node.inputs[index]), dtype));
+        for (const DType dtype : run.inputs[index])
+            proposal.code.push_back(castLine(dialect, graph.referenceTo(node.inputs[index]), dtype));
     }
-    proposal.code.push_back(fmt::format("# {} as before{}", printable(node.op.view()), others > 0 ? fmt::format(", and likewise for {}", counted(others, "other node")) : ""));
+    proposal.code.push_back(
+        fmt::format("# {} as before{}", printable(node.op.view()),
+                    others > 0 ? fmt::format(", and likewise for {}", counted(others, "other node")) : ""));
     for (std::uint32_t index = 0; index < run.outputs.size(); ++index) {
         const DTypes& route = run.outputs[index];
         mention(route);
         for (std::size_t step = route.size(); step-- > 0;) {
-            proposal.code.push_back(castLine(dialect, graph.referenceTo({run.node, index}), step == 0 ? node.outputs[index].dtype : route[step - 1]));
+            proposal.code.push_back(castLine(dialect, graph.referenceTo({run.node, index}),
+                                             step == 0 ? node.outputs[index].dtype : route[step - 1]));
         }
     }
-    proposal.title = fmt::format("Run {} in {}, between Casts", others > 0 ? fmt::format("{} {} nodes", others + 1, node.op) : node.name, listed(dtypes));
+    proposal.title =
+        fmt::format("Run {} in {}, between Casts",
+                    others > 0 ? fmt::format("{} {} nodes", others + 1, node.op) : node.name, listed(dtypes));
 }
 
 }  // namespace
 
-std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem, Progress& progress) {
+std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem,
+                                     Progress& progress) {
     Bench bench(analysis, typed, problem.kind == ProblemKind::FellBack, progress);
     std::unordered_map<const Trace*, std::optional<edit::RunBetweenCasts>> known;
     Proposal proposal;
@@ -225,12 +250,15 @@ std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& type
             proposal.addedCasts += route.size();
             for (const DType to : route) proposal.changes.push_back({from, to});
         };
-        for (std::size_t index = 0; index < run.inputs.size(); ++index) count(typed.typeOf(typed[op].inputs[index]).dtype, run.inputs[index]);
-        for (std::size_t index = 0; index < run.outputs.size(); ++index) count(typed[op].outputs[index].dtype, run.outputs[index]);
+        for (std::size_t index = 0; index < run.inputs.size(); ++index)
+            count(typed.typeOf(typed[op].inputs[index]).dtype, run.inputs[index]);
+        for (std::size_t index = 0; index < run.outputs.size(); ++index)
+            count(typed[op].outputs[index].dtype, run.outputs[index]);
         proposal.edits.emplace_back(std::move(run));
     }
     if (proposal.edits.empty()) return std::nullopt;
-    describeFirst(typed, dialectOf(analysis), std::get<edit::RunBetweenCasts>(proposal.edits.front()), proposal.edits.size() - 1, proposal);
+    describeFirst(typed, dialectOf(analysis), std::get<edit::RunBetweenCasts>(proposal.edits.front()),
+                  proposal.edits.size() - 1, proposal);
     return proposal;
 }
 

@@ -35,21 +35,26 @@ bool helps(const Problem& problem, const Analysis& before, const Analysis& after
     if (problem.kind == ProblemKind::FellBack) {
         return now.fellBack < old.fellBack && someNodeIs([&](NodeId op) { return !after.trace(op).verdict.fellBack; });
     }
-    return now.fellBack <= old.fellBack && now.conversions() < old.conversions() && now.convertedBytes <= old.convertedBytes;
+    return now.fellBack <= old.fellBack && now.conversions() < old.conversions() &&
+           now.convertedBytes <= old.convertedBytes;
 }
 
 // Smaller is better. Among equals the earlier proposal stays, and those at the cause come first.
 auto meritOf(const Proposal& proposal, const Analysis& after) {
     const Summary& summary = after.summary;
-    return std::tuple(summary.count(Status::Unmatched), proposal.loss() == Loss::Truncation, summary.fellBack, proposal.loss(), after.graph.ops().size());
+    return std::tuple(summary.count(Status::Unmatched), proposal.loss() == Loss::Truncation, summary.fellBack,
+                      proposal.loss(), after.graph.ops().size());
 }
 
-bool isMendable(ProblemKind kind) { return kind != ProblemKind::Unmapped && kind != ProblemKind::DiffersFromRecord && kind != ProblemKind::Warning; }
+bool isMendable(ProblemKind kind) {
+    return kind != ProblemKind::Unmapped && kind != ProblemKind::DiffersFromRecord && kind != ProblemKind::Warning;
+}
 
 }  // namespace
 
 std::shared_ptr<const Analysis> whatIf(const Analysis& analysis, std::span<const Edit> edits, Progress& progress) {
-    auto edited = std::make_shared<const Document>(applyEdits(*analysis.document, edits, analysis.policy->info().dialect));
+    auto edited =
+        std::make_shared<const Document>(applyEdits(*analysis.document, edits, analysis.policy->info().dialect));
     return analyseWith(std::move(edited), *analysis.policy, analysis.registry, progress, &analysis);
 }
 
@@ -57,11 +62,13 @@ std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Pro
     const Document& document = *analysis.document;
     if (!isMendable(problem.kind) || !document.graph.contains(problem.nodes.front())) return std::nullopt;
     // The model's own ops, which under another framework's policy are not the analysed ones.
-    const Graph typed = inferTypes(document.graph, {fixes::dialectOf(analysis), document.target.options["opsets"]}, progress).graph;
+    const Graph typed =
+        inferTypes(document.graph, {fixes::dialectOf(analysis), document.target.options["opsets"]}, progress).graph;
     const bool onlyCosts = problem.kind != ProblemKind::NoKernel && problem.kind != ProblemKind::FellBack;
 
     std::vector<Proposal> proposals = fixes::proposeAtCause(analysis, typed, problem);
-    if (auto casts = onlyCosts ? std::nullopt : fixes::proposeCasts(analysis, typed, problem, progress)) proposals.push_back(std::move(*casts));
+    if (auto casts = onlyCosts ? std::nullopt : fixes::proposeCasts(analysis, typed, problem, progress))
+        proposals.push_back(std::move(*casts));
 
     const Proposal* best = nullptr;
     std::shared_ptr<const Analysis> bestResult;
@@ -94,7 +101,9 @@ std::vector<Fix> planFixes(const Analysis& analysis, Progress& progress) {
         std::size_t costProblems = 0;
         for (const Problem& problem : findProblems(current)) {
             const std::tuple key(problem.kind, problem.nodes.front(), problem.title);
-            if (problem.harmless || hopeless.contains(key) || (problem.kind > ProblemKind::FellBack && ++costProblems > kMostCostProblems)) continue;
+            if (problem.harmless || hopeless.contains(key) ||
+                (problem.kind > ProblemKind::FellBack && ++costProblems > kMostCostProblems))
+                continue;
             std::optional<Fix> fix = findFix(current, problem, progress);
             if (!fix) {
                 hopeless.insert(key);

@@ -40,6 +40,7 @@ std::string_view dialectOf(const Analysis& analysis);
 /// Changes a dtype where it comes from: at the sources and Casts that give it to these ops.
 std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& typed, const Problem& problem);
 /// Puts each op that Casts can mend between Casts.
-std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem, Progress& progress);
+std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem,
+                                     Progress& progress);
 
 }  // namespace kernelscope::fixes
