@@ -6,6 +6,7 @@
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/catalog.h"
+#include "engine/named_input.h"
 
 namespace kernelscope {
 namespace {
@@ -174,6 +175,15 @@ std::vector<Sample> allSamples() {
         samples.push_back({input.stem(), std::string(entry["title"].text()), input});
     }
     return samples;
+}
+
+Input openInput(const std::string& name) {
+    constexpr std::string_view kPrefix = "sample:";
+    if (!name.starts_with(kPrefix) || std::filesystem::exists(name)) return Input::open(name);
+    for (const Sample& sample : allSamples()) {
+        if (sample.name == name.substr(kPrefix.size())) return sample.input;
+    }
+    throw Error({.file = name, .cause = "there is no such sample", .hint = "kernelscope-cli list shows them."});
 }
 
 }  // namespace kernelscope

@@ -5,18 +5,10 @@
 #include "app/cli/terminal.h"
 #include "engine/base/json_parser.h"
 #include "engine/base/text.h"
+#include "engine/named_input.h"
 
 namespace kernelscope::cli {
 namespace {
-
-Input inputNamed(const std::string& name) {
-    constexpr std::string_view kPrefix = "sample:";
-    if (!name.starts_with(kPrefix) || std::filesystem::exists(name)) return Input::open(name);
-    for (const Sample& sample : allSamples()) {
-        if (sample.name == name.substr(kPrefix.size())) return sample.input;
-    }
-    throw Error({.file = name, .cause = "there is no such sample", .hint = "kernelscope-cli list shows them."});
-}
 
 std::pair<std::string, std::string> assignment(std::string_view flag, std::string_view text) {
     const std::size_t equals = text.rfind('=');
@@ -96,7 +88,7 @@ void overrideTarget(Document& document, const Arguments& arguments) {
 }
 
 Document openDocument(const Arguments& arguments, std::string_view argument) {
-    Document document = readDocument(inputNamed(arguments.value(argument)), terminalProgress());
+    Document document = readDocument(openInput(arguments.value(argument)), terminalProgress());
     overrideTarget(document, arguments);
     if (arguments.has("--log")) {
         document = attachLog(document, Input::open(arguments.value("--log")), terminalProgress()).document;
@@ -114,25 +106,6 @@ const Analysis& analyseAndWarn(Document document) {
     clearProgress();
     for (const Diagnostic& warning : kept->back()->warnings) std::cerr << "warning: " << toText(warning) << '\n';
     return *kept->back();
-}
-
-NodeId findNode(const Analysis& analysis, std::string_view name) {
-    const Graph& graph = analysis.graph;
-    if (const NodeId exact = graph.find(name); exact != NodeId::None) return exact;
-    std::vector<std::string_view> names, endings;
-    for (const auto* list : {&graph.ops(), &graph.sources()}) {
-        for (const NodeId id : *list) {
-            names.emplace_back(graph[id].name);
-            if (names.back().ends_with(fmt::format("/{}", name))) endings.push_back(names.back());
-        }
-    }
-    if (endings.size() == 1) return graph.find(endings.front());
-    const Document& document = *analysis.document;
-    throw Error({.file = document.path.empty() ? document.name : document.path.string(),
-                 .cause = fmt::format("no node is named \"{}\"", name),
-                 .hint = endings.empty()
-                             ? didYouMean(name, names)
-                             : fmt::format("{} names end so, such as \"{}\".", endings.size(), endings.front())});
 }
 
 void protectInput(const Document& document, const Arguments& arguments, bool writesGraphFile) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command_line.h"
+#include "engine/analysis/search.h"
 #include "engine/catalog.h"
 
 /// What the commands that read a model share.
@@ -15,8 +16,6 @@ void overrideTarget(Document& document, const Arguments& arguments);
 Document openDocument(const Arguments& arguments, std::string_view argument = "FILE");
 /// Prints the warnings. The result is never freed: at a million nodes that alone would take seconds.
 const Analysis& analyseAndWarn(Document document);
-/// By its name, or by the end of its name if only one ends so. Throws `Error`.
-NodeId findNode(const Analysis& analysis, std::string_view name);
 /// Throws `Error` if `--output` is the model itself, which writing would destroy.
 void protectInput(const Document& document, const Arguments& arguments, bool writesGraphFile);
 

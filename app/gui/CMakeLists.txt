@@ -13,7 +13,7 @@ target_precompile_headers(kernelscope_gui PRIVATE ${KERNELSCOPE_COMMON_HEADERS}
 # Panels spend their time inside Qt and the engine, so only the code that paints every frame is fully optimised.
 set(panel_sources ${sources})
 list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas|run)/")
-set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(kernelscope main.cpp)
 target_link_libraries(kernelscope PRIVATE kernelscope_gui)

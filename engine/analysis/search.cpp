@@ -94,4 +94,23 @@ std::vector<NodeId> searchNodes(const Analysis& analysis, std::string_view query
     return hits;
 }
 
+NodeId findNode(const Analysis& analysis, std::string_view name) {
+    const Graph& graph = analysis.graph;
+    if (const NodeId exact = graph.find(name); exact != NodeId::None) return exact;
+    std::vector<std::string_view> names, endings;
+    for (const auto* list : {&graph.ops(), &graph.sources()}) {
+        for (const NodeId id : *list) {
+            names.emplace_back(graph[id].name);
+            if (names.back().ends_with(fmt::format("/{}", name))) endings.push_back(names.back());
+        }
+    }
+    if (endings.size() == 1) return graph.find(endings.front());
+    const Document& document = *analysis.document;
+    throw Error({.file = document.path.empty() ? document.name : document.path.string(),
+                 .cause = fmt::format("no node is named \"{}\"", name),
+                 .hint = endings.empty()
+                             ? didYouMean(name, names)
+                             : fmt::format("{} names end so, such as \"{}\".", endings.size(), endings.front())});
+}
+
 }  // namespace kernelscope

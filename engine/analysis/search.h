@@ -11,5 +11,7 @@ namespace kernelscope {
 /// an op. Filters: `op:`, `backend:`, `dtype:`, `format:`, `kind:` and `status:` (a status, `fallback`, `assumed` or
 /// `differs`). A node whose whole name is the query comes first.
 std::vector<NodeId> searchNodes(const Analysis& analysis, std::string_view query);
+/// By its name, or by the end of its name if only one ends so. Throws `Error`.
+NodeId findNode(const Analysis& analysis, std::string_view name);
 
 }  // namespace kernelscope

@@ -114,7 +114,8 @@ void Job::finish(const std::shared_ptr<void>& result, const std::optional<Diagno
 }
 
 void releaseInBackground(std::shared_ptr<const void> value) {
-    if (value) runInBackground([value = std::move(value)]() mutable { value.reset(); });
+    if (!value || !QCoreApplication::instance() || QCoreApplication::closingDown()) return;
+    runInBackground([value = std::move(value)]() mutable { value.reset(); });
 }
 
 }  // namespace kernelscope

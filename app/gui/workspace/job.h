@@ -76,4 +76,11 @@ private:
 /// Freeing a large graph takes longer than a frame, so the last reference is dropped on another thread.
 void releaseInBackground(std::shared_ptr<const void> value);
 
+/// The same value, which does so by itself whoever holds it last.
+template <typename T>
+std::shared_ptr<const T> freedInBackground(std::shared_ptr<const T> value) {
+    const T* pointer = value.get();
+    return {pointer, [value = std::move(value)](const T*) mutable { releaseInBackground(std::move(value)); }};
+}
+
 }  // namespace kernelscope

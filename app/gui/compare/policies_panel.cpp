@@ -1,0 +1,93 @@
+#include "app/gui/compare/policies_panel.h"
+
+#include <QBoxLayout>
+
+#include "app/gui/shell/target_bar.h"
+#include "app/gui/widgets/data_table.h"
+#include "app/gui/widgets/labels.h"
+#include "app/gui/workspace/workspace.h"
+#include "engine/catalog.h"
+
+namespace kernelscope {
+namespace {
+
+struct PolicyRow {
+    const Policy* policy = nullptr;
+    bool current = false;
+    Summary summary;
+    std::string note;  ///< its worst problem, or why it could not be tried
+    bool failed = false;
+};
+
+std::vector<PolicyRow> underEveryPolicy(const Analysis& current, Progress& progress) {
+    std::vector<PolicyRow> rows;
+    for (const Policy* policy : allPolicies()) {
+        PolicyRow& row = rows.emplace_back(PolicyRow{policy, policy == current.policy});
+        try {
+            const std::array<Edit, 1> edits{edit::SetTarget{targetUnder(*policy, current.document->target)}};
+            Document document = applyEdits(*current.document, edits, current.policy->info().dialect);
+            const auto other =
+                row.current ? nullptr : analyse(std::make_shared<const Document>(std::move(document)), progress);
+            const Analysis& analysis = other ? *other : current;
+            row.summary = analysis.summary;
+            if (const auto problems = findProblems(analysis); !problems.empty()) row.note = problems.front().title;
+        } catch (const Error& error) {
+            row.note = error.diagnostic().cause;
+            row.failed = true;
+        }
+    }
+    return rows;
+}
+
+TableCell policyCell(const PolicyRow& row, int column) {
+    constexpr std::array kStatuses{Status::Unmatched, Status::Unmapped, Status::Reduced, Status::Raised, Status::Exact};
+    const PolicyInfo& info = row.policy->info();
+    if (column == 0)
+        return {.text = toQString(info.name),
+                .tip = toQString(info.title) + '\n' + toQString(info.rules),
+                .bold = row.current};
+    if (row.failed)
+        return column == 1 ? TableCell{.text = lineOf(row.note), .faded = true, .spans = true} : TableCell{};
+    if (column <= std::ssize(kStatuses)) return countCell(row.summary.count(kStatuses[column - 1]));
+    switch (column - kStatuses.size()) {
+        case 1: return countCell(row.summary.fellBack);
+        case 2: return countCell(row.summary.conversions());
+        case 3: return bytesCell(row.summary.convertedBytes);
+        case 4: return {.text = lineOf(row.note)};
+        default: return {.text = toQString(info.rules), .faded = true};
+    }
+}
+
+}  // namespace
+
+PoliciesPanel::PoliciesPanel(Workspace& workspace)
+    : LazyPanel(workspace), m_table(new DataTable(workspace.activity(), "Policy list")), m_job(workspace.activity()) {
+    newColumn(this)->addWidget(m_table);
+    connect(m_table, &DataTable::rowActivated, this,
+            [this](std::size_t row) { switchPolicy(m_workspace, *allPolicies()[row]); });
+    connect(&m_job, &Job::cancelled, m_table, [this] { m_table->presentNothing("Cancelled. F5 tries again."); });
+}
+
+void PoliciesPanel::refresh() {
+    m_table->presentNothing("Selecting under every policy…");
+    m_job.start(
+        [analysis = m_workspace.analysis()](Progress& progress) { return underEveryPolicy(*analysis, progress); },
+        [this](std::vector<PolicyRow> rows) {
+            const std::size_t count = rows.size();
+            m_table->present(
+                {{"policy", 16, 0, "Double-click one to switch to it"},
+                 {"no kernel", 6},
+                 {"unmapped", 6},
+                 {"reduced", 7},
+                 {"raised", 7},
+                 {"exact", 7},
+                 {"fell back", 6},
+                 {"conversions", 6},
+                 {"about", 8, 0, "An estimate of the bytes that they move"},
+                 {"worst problem", 20, 1},
+                 {"rules", 20, 1}},
+                count, [rows = std::move(rows)](std::size_t row, int column) { return policyCell(rows[row], column); });
+        });
+}
+
+}  // namespace kernelscope

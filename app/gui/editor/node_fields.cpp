@@ -1,0 +1,158 @@
+#include "app/gui/editor/node_fields.h"
+
+#include "app/gui/editor/typed_values.h"
+#include "app/gui/widgets/labels.h"
+#include "engine/base/text.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr qsizetype kMostCompletions = 20;
+/// Of each list in the form. The JSON view has the rest.
+constexpr std::size_t kMostFields = 24;
+
+using Fields = std::vector<NodeField>;
+using Snapshot = std::shared_ptr<const Analysis>;
+
+template <typename Items, typename Name>
+void addCompletions(QStringList& found, const Items& items, const QString& typed, Name name) {
+    const std::string wanted = typed.trimmed().toStdString();
+    const auto alike = [](unsigned char left, unsigned char right) {
+        return std::tolower(left) == std::tolower(right);
+    };
+    for (const auto& item : items) {
+        if (found.size() >= kMostCompletions) return;
+        const std::string_view text = name(item);
+        if (!std::ranges::search(text, wanted, alike).empty()) found << toQString(text);
+    }
+}
+
+auto completing(std::vector<std::string_view> words) {
+    return [words = std::move(words)](const QString& typed) {
+        QStringList found;
+        addCompletions(found, words, typed, std::identity());
+        return found;
+    };
+}
+
+NodeField referenceField(const Snapshot& analysis, const QString& label, Use use, Value value) {
+    return {label, toQString(analysis->graph.referenceTo(value)), "a node's name",
+            [analysis, use](const QString& text, const FieldTexts&) {
+                return edit::Connect{use, typedReference(analysis->graph, text)};
+            },
+            [analysis](const QString& typed) {
+                const Graph& graph = analysis->graph;
+                QStringList found;
+                for (const auto* ids : {&graph.sources(), &graph.ops()})
+                    addCompletions(found, *ids, typed, [&](NodeId id) { return std::string_view(graph[id].name); });
+                return found;
+            }};
+}
+
+/// One for each value, and an empty one that appends.
+void addReferences(Fields& fields, const Snapshot& analysis, const QString& label, NodeId reader,
+                   const std::vector<Value>& values) {
+    for (std::uint32_t index = 0; index <= values.size() && index < kMostFields; ++index) {
+        fields.push_back(referenceField(analysis, label.arg(index), {reader, index},
+                                        index < values.size() ? values[index] : Value{}));
+    }
+}
+
+void addType(Fields& fields, const QString& dtypeLabel, const QString& shapeLabel, Value value,
+             const TensorType& type) {
+    const auto setType = [=](const QString&, const FieldTexts& form) {
+        return edit::SetType{value, {typedDType(form[dtypeLabel]), typedShape(form[shapeLabel])}};
+    };
+    fields.push_back({dtypeLabel, toQString(nameOf(type.dtype)), {}, setType, completing(dtypeNames())});
+    fields.push_back({shapeLabel, toQString(toText(type.shape)), "a scalar", setType});
+}
+
+void addSourceFields(Fields& fields, const Node& source, NodeId id) {
+    fields.push_back({"Kind",
+                      toQString(nameOf(source.kind)),
+                      {},
+                      [id](const QString& text, const FieldTexts&) {
+                          const auto kind = parseSourceKind(text.trimmed().toStdString());
+                          if (!kind) throw Error({.cause = "a source is an input, a weight, a constant or a scalar"});
+                          return edit::SetKind{id, *kind};
+                      },
+                      completing({"input", "weight", "constant", "scalar"})});
+    addType(fields, "Dtype", "Shape", {id}, source.outputs.front());
+    fields.push_back({"On the device", source.device ? toQString(toText(*source.device)) : QString(),
+                      "not placed; or such as float16:NC1HWC0",
+                      [id](const QString& text, const FieldTexts&) { return edit::SetDevice{id, typedPort(text)}; }});
+}
+
+void addAttributes(Fields& fields, const Node& op, NodeId id) {
+    const Json::Object& attributes = op.attributes.members();
+    for (const JsonMember& attribute : std::span(attributes).first(std::min(attributes.size(), kMostFields))) {
+        fields.push_back({lineOf(attribute.key) + " =", toQString(attribute.value.dump()), "empty removes it",
+                          [id, key = attribute.key](const QString& text, const FieldTexts&) {
+                              return edit::SetAttribute{id, key, typedJson(text)};
+                          }});
+    }
+    fields.push_back({"New attribute", {}, "axis = [1]", [id](const QString& text, const FieldTexts&) {
+                          const QString key = text.section('=', 0, 0).trimmed();
+                          const Json value = typedJson(text.section('=', 1));
+                          if (key.isEmpty() || value.isNull()) throw Error({.cause = "write a name, =, and a value"});
+                          return edit::SetAttribute{id, key.toStdString(), value};
+                      }});
+}
+
+void addOpFields(Fields& fields, const Snapshot& analysis, NodeId id) {
+    const Node& op = analysis->document->graph[id];
+    fields.push_back({"Op",
+                      toQString(op.op.view()),
+                      {},
+                      [id](const QString& text, const FieldTexts&) {
+                          if (text.trimmed().isEmpty()) throw Error({.cause = "an op needs a name"});
+                          return edit::SetOp{id, Symbol(text.trimmed().toStdString())};
+                      },
+                      [analysis](const QString& typed) {
+                          QStringList found;
+                          addCompletions(found, analysis->registry->ops(), typed,
+                                         [](Symbol name) { return name.view(); });
+                          return found;
+                      }});
+    addReferences(fields, analysis, "Input %1", id, op.inputs);
+    const std::vector<TensorType>& outputs = op.outputsDeclared ? op.outputs : analysis->graph[id].outputs;
+    for (std::uint32_t index = 0; index < std::min(outputs.size(), kMostFields); ++index) {
+        addType(fields, QString("Output %1 dtype").arg(index), QString("Output %1 shape").arg(index), {id, index},
+                outputs[index]);
+    }
+    addAttributes(fields, op, id);
+}
+
+void addGraphFields(Fields& fields, const Snapshot& analysis) {
+    const Target& target = analysis->document->target;
+    fields.push_back({"Target options", target.options.members().empty() ? QString() : toQString(target.options.dump()),
+                      R"({"disabled_backends": ["AICPU"]})", [target](const QString& text, const FieldTexts&) {
+                          const Json options = typedJson(text);
+                          if (!options.isNull() && !options.isObject())
+                              throw Error({.cause = "the options are a JSON object"});
+                          return edit::SetTarget{{target.policy, target.registry, options}};
+                      }});
+    addReferences(fields, analysis, "Graph output %1", NodeId::None, analysis->document->graph.outputs);
+}
+
+}  // namespace
+
+std::vector<NodeField> fieldsOf(const Snapshot& analysis, NodeId node) {
+    Fields fields;
+    const Graph& graph = analysis->document->graph;
+    if (!graph.contains(node)) {
+        addGraphFields(fields, analysis);
+        return fields;
+    }
+    fields.push_back({"Name", toQString(graph[node].name), {}, [node](const QString& text, const FieldTexts&) {
+                          return edit::Rename{node, text.trimmed().toStdString()};
+                      }});
+    if (graph[node].isSource()) {
+        addSourceFields(fields, graph[node], node);
+    } else {
+        addOpFields(fields, analysis, node);
+    }
+    return fields;
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/gui/inspector/node_facts.h"
+#include "app/gui/widgets/lazy_panel.h"
+
+class QBoxLayout;
+class QScrollArea;
+
+namespace kernelscope {
+
+class CandidatesView;
+class CauseView;
+class DataTable;
+class MarkedLabel;
+class TextLabel;
+
+/// Why the selected node got its kernel: the answer, then its evidence. With nothing selected, it sums up the graph.
+class InspectorPanel : public LazyPanel {
+    Q_OBJECT
+public:
+    explicit InspectorPanel(Workspace& workspace);
+
+protected:
+    void refresh() override;
+
+private:
+    void showStatements(const std::vector<Statement>& statements);
+    void showFacts(std::vector<NodeFact> facts);
+    void showBody(NodeId op);
+    void showWorstProblems();
+
+    QScrollArea* m_scroll;
+    MarkedLabel* m_answer;
+    QBoxLayout* m_statements;
+    CandidatesView* m_candidates;
+    CauseView* m_cause;
+    TextLabel* m_listHeading;
+    DataTable *m_list, *m_facts;  ///< the list holds an op's body, or the graph's worst problems
+    NodeId m_shown = NodeId::None;
+};
+
+}  // namespace kernelscope

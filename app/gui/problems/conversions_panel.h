@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/gui/widgets/lazy_panel.h"
+#include "app/gui/workspace/job.h"
+
+namespace kernelscope {
+
+class DataTable;
+
+/// Every node that the framework would insert, the one that moves most bytes first.
+class ConversionsPanel : public LazyPanel {
+    Q_OBJECT
+public:
+    explicit ConversionsPanel(Workspace& workspace);
+
+protected:
+    void refresh() override;
+
+private:
+    DataTable* m_table;
+    std::shared_ptr<const std::vector<std::uint32_t>> m_listed;
+    Job m_job;
+};
+
+}  // namespace kernelscope

@@ -1,0 +1,321 @@
+#include "app/gui/shell/main_window.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+#include <QStackedWidget>
+
+#include "app/gui/canvas/graph_canvas.h"
+#include "app/gui/compare/compare_panel.h"
+#include "app/gui/compare/policies_panel.h"
+#include "app/gui/compare/what_if_commands.h"
+#include "app/gui/editor/edit_commands.h"
+#include "app/gui/editor/editor_panel.h"
+#include "app/gui/editor/json_panel.h"
+#include "app/gui/inspector/inspector_panel.h"
+#include "app/gui/problems/conversions_panel.h"
+#include "app/gui/problems/costs_panel.h"
+#include "app/gui/problems/problems_panel.h"
+#include "app/gui/shell/commands.h"
+#include "app/gui/shell/file_commands.h"
+#include "app/gui/shell/graph_view.h"
+#include "app/gui/shell/outline_panel.h"
+#include "app/gui/shell/panel_dock.h"
+#include "app/gui/shell/registry_browser.h"
+#include "app/gui/shell/status_line.h"
+#include "app/gui/shell/summary_strip.h"
+#include "app/gui/shell/target_bar.h"
+#include "app/gui/shell/theme.h"
+#include "app/gui/shell/welcome_page.h"
+#include "app/gui/widgets/banner.h"
+#include "app/gui/widgets/dialogs.h"
+#include "app/gui/widgets/labels.h"
+#include "engine/analysis/diff.h"
+#include "engine/base/resources.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr auto kGeometryKey = "window/geometry";
+constexpr auto kDocksKey = "window/docks";
+
+}  // namespace
+
+MainWindow::MainWindow(Workspace& workspace)
+    : m_workspace(workspace),
+      m_error(new Banner("Error")),
+      m_notice(new Banner("Notice")),
+      m_commands(new Commands(workspace, *menuBar())),
+      m_files(new FileCommands(workspace, *this, *m_notice, *m_commands)),
+      m_graph(new GraphView(workspace, *m_commands)),
+      m_bench(new QMainWindow),
+      m_pages(new QStackedWidget),
+      m_search(new QLineEdit),
+      m_left(new PanelDock("Outline")),
+      m_right(new PanelDock("Inspector")),
+      m_bottom(new PanelDock("Lists")) {
+    m_commands->setParent(this);
+    m_files->setParent(this);
+    setWindowIcon(applicationIcon());
+    setAcceptDrops(true);
+    setStatusBar(new StatusLine(workspace));
+    resize(1280, 720);
+
+    auto* welcome = new WelcomePage(*m_files);
+    connect(welcome, &WelcomePage::registryRequested, this, &MainWindow::browseRegistries);
+    m_pages->addWidget(welcome);
+    m_pages->addWidget(m_bench);
+    setCentralWidget(new QWidget);
+    QBoxLayout* column = newColumn(centralWidget());
+    column->setSpacing(0);
+    column->addWidget(m_error);
+    column->addWidget(m_notice);
+    column->addWidget(m_pages, 1);
+
+    buildBench();
+    buildSearch();
+    addViewCommands();
+    addGoCommands();
+    addHelpCommands();
+
+    connect(&workspace.activity(), &Activity::failed, m_error, &Banner::report);
+    connect(&workspace, &Workspace::opened, m_error, &QWidget::hide);
+    connect(&workspace, &Workspace::modifiedChanged, this, &MainWindow::showTitle);
+    // Last, so that every panel is shown only once it has heard of the new analysis.
+    connect(&workspace, &Workspace::analysisChanged, this, [this](bool sameGraph) {
+        m_pages->setCurrentIndex(m_workspace.analysis() ? 1 : 0);
+        m_search->setEnabled(m_workspace.analysis() != nullptr);
+        if (!sameGraph) m_graph->setFocus();
+    });
+    showTitle();
+}
+
+void MainWindow::buildBench() {
+    m_bench->setWindowFlags(Qt::Widget);
+    m_bench->setContextMenuPolicy(Qt::NoContextMenu);
+    m_bench->setCentralWidget(m_graph);
+    m_bench->addToolBar(new TargetBar(m_workspace));
+    m_bench->addToolBarBreak();
+    addPanels();
+    resetDocks();
+}
+
+void MainWindow::addPanels() {
+    m_left->addPanel(new OutlinePanel(m_workspace), "Outline");
+
+    auto* edits = new EditCommands(m_workspace, canvas(), *m_commands);
+    auto* editor = new EditorPanel(m_workspace, edits->onNodes());
+    m_right->addPanel(new InspectorPanel(m_workspace), "Inspector");
+    m_right->addPanel(editor, "Edit");
+    m_right->addPanel(new JsonPanel(m_workspace), "JSON");
+    connect(edits, &EditCommands::editorRequested, this, [this, editor](bool takeFocus) {
+        present(editor);
+        if (takeFocus) editor->focusFirstField();
+    });
+
+    new WhatIfCommands(m_workspace, *this, *m_commands);
+    auto* problems = new ProblemsPanel(m_workspace);
+    auto* conversions = new ConversionsPanel(m_workspace);
+    auto* costs = new CostsPanel(m_workspace);
+    auto* compare = new ComparePanel(m_workspace, m_commands->whatIf);
+    m_bottom->addPanel(problems, "Problems");
+    m_bottom->addPanel(conversions, "Conversions");
+    m_bottom->addPanel(costs, "Costs");
+    m_bottom->addPanel(compare, "Compare");
+    m_bottom->addPanel(new PoliciesPanel(m_workspace), "Policies");
+    m_commands->add(m_commands->whatIf, "Find the Best &Assignment", {}, Needs::Graph, [this, costs] {
+        present(costs);
+        costs->findBestAssignment();
+    });
+    connect(&m_workspace, &Workspace::analysisChanged, this, [this, problems] {
+        m_bottom->setCount(problems, m_workspace.problems() ? m_workspace.problems()->size() : 0);
+    });
+    connect(&m_workspace, &Workspace::comparisonChanged, this, [this, problems, compare, comparing = false]() mutable {
+        const auto& difference = m_workspace.difference();
+        m_bottom->setCount(compare, difference ? difference->changes.size() : 0);
+        if (std::exchange(comparing, difference != nullptr) == (difference != nullptr)) return;
+        if (difference || compare->isVisible()) present(difference ? static_cast<QWidget*>(compare) : problems);
+    });
+
+    auto* summary = new SummaryStrip(m_workspace);
+    QToolBar* strip = m_bench->addToolBar("Summary");
+    strip->setObjectName("Summary");
+    strip->setMovable(false);
+    strip->addWidget(summary);
+    connect(summary, &SummaryStrip::conversionsRequested, this, [this, conversions] { present(conversions); });
+}
+
+void MainWindow::resetDocks() {
+    m_bench->addDockWidget(Qt::LeftDockWidgetArea, m_left);
+    m_bench->addDockWidget(Qt::RightDockWidgetArea, m_right);
+    m_bench->addDockWidget(Qt::BottomDockWidgetArea, m_bottom);
+    for (PanelDock* dock : {m_left, m_right, m_bottom}) dock->show();
+    const int line = fontMetrics().height();
+    m_bench->resizeDocks({m_left, m_right}, {12 * line, 36 * line}, Qt::Horizontal);
+    m_bench->resizeDocks({m_bottom}, {10 * line}, Qt::Vertical);
+}
+
+void MainWindow::buildSearch() {
+    m_search->setObjectName("Search");
+    m_search->setAccessibleName("Search the graph");
+    m_search->setPlaceholderText("Search  Ctrl+F");
+    m_search->setToolTip("Part of a name or an op. Filters: status:reduced backend:AICPU op: dtype: format: kind:");
+    m_search->setClearButtonEnabled(true);
+    m_search->setEnabled(false);
+    m_search->setFixedWidth(20 * fontMetrics().height());
+    menuBar()->setNativeMenuBar(false);
+    menuBar()->setCornerWidget(m_search);
+    NodeFocus& focus = m_workspace.focus();
+    connect(m_search, &QLineEdit::textChanged, &focus, &NodeFocus::search);
+    connect(m_search, &QLineEdit::returnPressed, this, [&focus] { focus.stepThroughHits(1); });
+    connect(&focus, &NodeFocus::queryChanged, this, [this, &focus] {
+        if (m_search->text() != focus.query()) m_search->setText(focus.query());
+    });
+}
+
+void MainWindow::addViewCommands() {
+    QMenu& menu = m_commands->view;
+    for (PanelDock* dock : {m_left, m_right, m_bottom}) {
+        dock->toggleViewAction()->setText("Show the " + dock->windowTitle());
+        menu.addAction(dock->toggleViewAction());
+    }
+    m_commands->add(menu, "Reset the Docks", {}, Needs::Graph, [this] { resetDocks(); });
+    QMenu& themes = *menu.addMenu("&Theme");
+    auto* group = new QActionGroup(this);
+    for (const auto& [text, theme] :
+         {std::pair{"As the &System", Theme::System}, {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
+        QAction* action = group->addAction(m_commands->add(themes, text, {}, Needs::Nothing, [theme = theme] {
+            rememberTheme(theme);
+            applyTheme(theme);
+        }));
+        action->setCheckable(true);
+        action->setChecked(theme == rememberedTheme());
+    }
+    menu.addSeparator();
+    m_commands->add(menu, "Browse the &Registries…", {{"Ctrl+B"}}, Needs::Nothing, [this] { browseRegistries(); });
+}
+
+void MainWindow::addGoCommands() {
+    QMenu& menu = m_commands->go;
+    NodeFocus& focus = m_workspace.focus();
+    m_commands->add(menu, "&Search", {QKeySequence::Find}, Needs::Graph, [this] {
+        m_search->setFocus();
+        m_search->selectAll();
+    });
+    m_commands->add(menu, "&Next Hit", {{"F3"}}, Needs::Graph, [&focus] { focus.stepThroughHits(1); });
+    m_commands->add(menu, "Previous &Hit", {{"Shift+F3"}}, Needs::Graph, [&focus] { focus.stepThroughHits(-1); });
+    m_commands->add(menu, "Next &Problem", {{"F8"}}, Needs::Graph, [this] { m_workspace.stepThroughProblems(1); });
+    m_commands->add(menu, "P&revious Problem", {{"Shift+F8"}}, Needs::Graph,
+                    [this] { m_workspace.stepThroughProblems(-1); });
+    menu.addSeparator();
+    m_commands->add(menu, "&Back", {{"Alt+Left"}}, Needs::Graph, [&focus] { focus.travel(-1); });
+    m_commands->add(menu, "&Forward", {{"Alt+Right"}}, Needs::Graph, [&focus] { focus.travel(1); });
+    m_commands->add(menu, "Next P&anel", {{"F6"}}, Needs::Graph, [this] { focusNextPanel(); });
+    m_commands->add(menu, "&Cancel", {{"Esc"}}, Needs::Nothing, [this] { escape(); });
+    menu.addSeparator();
+    m_commands->add(menu, "Any Co&mmand…", {{"Ctrl+K"}}, Needs::Nothing, [this] { m_commands->askForCommand(); });
+}
+
+void MainWindow::addHelpCommands() {
+    m_commands->add(m_commands->help, "&Commands and Their Keys…", {{"F1"}}, Needs::Nothing,
+                    [this] { m_commands->askForCommand(); });
+    m_commands->add(m_commands->help, "&About Kernelscope", {}, Needs::Nothing, [this] {
+        QMessageBox::about(this, "About Kernelscope",
+                           "Kernelscope " + toQString(programVersion()) +
+                               "\n\nShows why a deep-learning framework chose each kernel. It replays the framework's "
+                               "rules offline: the status bar names "
+                               "the version that they follow, and what a dump or a log recorded outranks "
+                               "them.\n\nApache License 2.0.");
+    });
+}
+
+void MainWindow::resumeSession() {
+    m_remembers = true;
+    restoreGeometry(QSettings().value(kGeometryKey).toByteArray());
+    m_bench->restoreState(QSettings().value(kDocksKey).toByteArray());
+    m_files->offerRecovery();
+}
+
+GraphCanvas& MainWindow::canvas() { return m_graph->canvas(); }
+
+bool MainWindow::isSettled() {
+    return !m_workspace.activity().busy() && (!m_workspace.analysis() || canvas().isSettled());
+}
+
+void MainWindow::present(QWidget* panel) {
+    for (PanelDock* dock : {m_left, m_right, m_bottom}) dock->present(panel);
+}
+
+void MainWindow::focusNextPanel() {
+    const std::array<QWidget*, 4> panels{m_graph, m_right->widget(), m_bottom->widget(), m_left->widget()};
+    const std::size_t current =
+        std::ranges::find_if(panels, [](QWidget* panel) { return panel->isAncestorOf(QApplication::focusWidget()); }) -
+        panels.begin();
+    for (std::size_t step = 1; step <= panels.size(); ++step) {
+        QWidget* panel = panels[current == panels.size() ? step - 1 : (current + step) % panels.size()];
+        if (panel == m_graph) return m_graph->setFocus();
+        for (QWidget* child : panel->findChildren<QWidget*>()) {
+            const bool takesKeys = child->focusPolicy() == Qt::StrongFocus && !child->inherits("QScrollArea");
+            if (takesKeys && child->isVisible() && child->isEnabled()) return child->setFocus(Qt::TabFocusReason);
+        }
+    }
+}
+
+void MainWindow::escape() {
+    if (m_workspace.activity().busy()) return m_workspace.activity().cancelAll();
+    if (m_error->isVisible()) return m_error->hide();
+    m_workspace.focus().search({});
+    emit m_workspace.focus().dismissed();
+    m_graph->setFocus();
+}
+
+void MainWindow::browseRegistries() { (new RegistryBrowser(m_workspace, this))->show(); }
+
+void MainWindow::showTitle() {
+    const auto& document = m_workspace.document();
+    if (!document) return setWindowTitle("Kernelscope");
+    const std::filesystem::path& path = m_files->file().path();
+    const QString name = path.empty() ? lineOf(document->name) : pathText(path.filename());
+    setWindowTitle((name.isEmpty() ? "untitled" : name) + "[*] – Kernelscope");
+    setWindowModified(m_workspace.modified());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_workspace.modified()) {
+        event->ignore();
+        return m_files->settleEdits([this] {
+            m_workspace.markSaved(m_workspace.revision());  // given up, so nothing is left to recover
+            close();
+        });
+    }
+    if (m_remembers) {
+        QSettings().setValue(kGeometryKey, saveGeometry());
+        QSettings().setValue(kDocksKey, m_bench->saveState());
+    }
+    m_workspace.activity().cancelAll();
+}
+
+void MainWindow::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::BackButton) m_workspace.focus().travel(-1);
+    if (event->button() == Qt::ForwardButton) m_workspace.focus().travel(1);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QMimeData& dragged = *event->mimeData();
+    if (dragged.hasUrls() ? dragged.urls().value(0).isLocalFile() : dragged.hasText()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QMimeData& dropped = *event->mimeData();
+    event->acceptProposedAction();
+    if (dropped.hasUrls()) return m_files->open(toPath(dropped.urls().value(0).toLocalFile()));
+    m_files->takeLog(Input::fromBytes("dropped text", dropped.text().toStdString()));
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,52 @@
+#include "app/gui/shell/panel_dock.h"
+
+#include <QBoxLayout>
+#include <QStackedWidget>
+#include <QTabBar>
+
+#include "app/gui/widgets/labels.h"
+
+namespace kernelscope {
+
+PanelDock::PanelDock(const QString& name) : QDockWidget(name), m_tabs(new QTabBar), m_panels(new QStackedWidget) {
+    setObjectName(name + " dock");
+    setFeatures(DockWidgetMovable | DockWidgetClosable);
+    m_tabs->setAccessibleName(name + " tabs");
+    m_tabs->setDrawBase(false);
+    m_tabs->setExpanding(false);
+    m_tabs->setDocumentMode(true);
+    auto* bar = new QWidget;
+    bar->setToolTip("Drag here to move this dock");
+    QBoxLayout* row = newRow(bar);
+    row->addWidget(m_tabs);
+    row->addStretch();
+    setTitleBarWidget(bar);
+    // The largest panel must not decide how small the dock can be.
+    m_panels->setMinimumSize(140, 60);
+    setWidget(m_panels);
+    connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
+        m_panels->setCurrentIndex(index);
+        emit panelShown(m_panels->widget(index));
+    });
+}
+
+void PanelDock::addPanel(QWidget* panel, const QString& title) {
+    panel->setAccessibleName(title);
+    m_panels->addWidget(panel);
+    m_tabs->addTab(title);
+}
+
+void PanelDock::setCount(QWidget* panel, std::size_t count) {
+    m_tabs->setTabText(m_panels->indexOf(panel),
+                       panel->accessibleName() + (count > 0 ? " " + groupedNumber(count) : QString()));
+}
+
+bool PanelDock::present(QWidget* panel) {
+    const int index = m_panels->indexOf(panel);
+    if (index < 0) return false;
+    m_tabs->setCurrentIndex(index);
+    show();
+    return true;
+}
+
+}  // namespace kernelscope

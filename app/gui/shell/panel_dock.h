@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QDockWidget>
+
+class QStackedWidget;
+class QTabBar;
+
+namespace kernelscope {
+
+/// A dock whose title bar holds the tabs of its panels. It is dragged by the rest of that bar.
+class PanelDock : public QDockWidget {
+    Q_OBJECT
+public:
+    explicit PanelDock(const QString& name);
+
+    void addPanel(QWidget* panel, const QString& title);
+    void setCount(QWidget* panel, std::size_t count);
+    /// Does nothing if the panel is another dock's.
+    bool present(QWidget* panel);
+
+signals:
+    void panelShown(QWidget* panel);
+
+private:
+    QTabBar* m_tabs;
+    QStackedWidget* m_panels;
+};
+
+}  // namespace kernelscope

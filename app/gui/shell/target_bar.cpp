@@ -1,0 +1,180 @@
+#include "app/gui/shell/target_bar.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+
+#include "app/gui/widgets/dialogs.h"
+#include "app/gui/widgets/labels.h"
+#include "app/gui/workspace/workspace.h"
+#include "engine/base/text.h"
+#include "engine/catalog.h"
+#include "engine/ops/dimensions.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr std::size_t kMostDimensions = 64;
+
+QString choiceText(const Json& choice) {
+    const QString text = lineOf(choice.isString() ? std::string(choice.text()) : choice.dump());
+    return choice.isNull() || text.isEmpty() ? "not set" : text;
+}
+
+QWidget* labelled(const QString& text, QWidget* control) {
+    auto* pair = new QWidget;
+    QBoxLayout* row = newRow(pair);
+    row->setContentsMargins(4, 0, 4, 0);
+    if (!qobject_cast<QCheckBox*>(control)) row->addWidget(new QLabel(text));
+    row->addWidget(control);
+    control->setObjectName(text);
+    control->setAccessibleName(text);
+    control->setFocusPolicy(Qt::TabFocus);
+    return pair;
+}
+
+}  // namespace
+
+Target targetUnder(const Policy& policy, Target target) {
+    const PolicyInfo &from = findPolicy(target.policy).info(), &to = policy.info();
+    if (&from == &to) return target;
+    for (const PolicyOption& option : from.options) {
+        const auto same = std::ranges::find(to.options, option.key, &PolicyOption::key);
+        if (same == to.options.end() || same->choices != option.choices) target.options.erase(option.key);
+    }
+    target.options.erase("disabled_backends");
+    if (from.registryFamily != to.registryFamily || target.registry == from.defaultRegistry) target.registry.clear();
+    target.policy = to.name;
+    return target;
+}
+
+QString settingText(const PolicyOption& option, const Json& value) {
+    return toQString(option.label) + (value.asBool() ? (value.isTrue() ? " on" : " off") : ": " + choiceText(value));
+}
+
+void switchPolicy(Workspace& workspace, const Policy& policy) {
+    workspace.changeTarget("Use " + toQString(policy.info().name), targetUnder(policy, workspace.document()->target));
+}
+
+void askToPinDimensions(QWidget& parent, Workspace& workspace) {
+    const Document& document = *workspace.document();
+    std::vector<PickerItem> fields;
+    for (const std::string_view name : symbolicDimensions(document.graph)) {
+        const auto size = document.target.options["dims"][name].asInt();
+        if (fields.size() < kMostDimensions)
+            fields.push_back({toQString(name), size ? QString::number(*size) : QString()});
+    }
+    if (fields.empty()) return emit workspace.remarked("The graph has no symbolic dimension");
+    const auto pin = [&workspace, fields](const std::vector<QString>& sizes) {
+        Target target = workspace.document()->target;
+        Json dims = target.options["dims"];
+        for (std::size_t index = 0; index < fields.size(); ++index) {
+            const std::string name = fields[index].name.toStdString();
+            const auto size = parseInteger(sizes[index].toStdString());
+            if (sizes[index].isEmpty()) {
+                dims.erase(name);
+            } else if (size && *size >= 0) {
+                dims.set(name, *size);
+            } else {
+                throw Error({.place = name, .cause = "a size is a whole number from 0 up"});
+            }
+        }
+        target.options.set("dims", dims);
+        if (dims.members().empty()) target.options.erase("dims");
+        workspace.changeTarget("Pin dimensions", std::move(target));
+    };
+    askForFields(parent, "Pin dimensions",
+                 "Sizes decide some formats and all costs. Leave a field empty to keep its dimension symbolic.", fields,
+                 pin);
+}
+
+TargetBar::TargetBar(Workspace& workspace)
+    : QToolBar("Target"), m_workspace(workspace), m_policies(new QComboBox), m_registries(new QComboBox) {
+    setObjectName("Target");
+    setMovable(false);
+    for (const Policy* policy : allPolicies()) {
+        const PolicyInfo& info = policy->info();
+        m_policies->addItem(toQString(info.name));
+        m_policies->setItemData(m_policies->count() - 1, plainTip(toQString(info.title) + '\n' + toQString(info.rules)),
+                                Qt::ToolTipRole);
+    }
+    m_registries->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_registries->setMaximumWidth(280);
+    addWidget(labelled("Policy", m_policies));
+    addWidget(labelled("Registry", m_registries));
+    connect(m_policies, &QComboBox::activated, this,
+            [this](int index) { switchPolicy(m_workspace, *allPolicies()[index]); });
+    connect(m_registries, &QComboBox::activated, this, &TargetBar::chooseRegistry);
+    connect(&workspace, &Workspace::analysisChanged, this, &TargetBar::refresh);
+}
+
+void TargetBar::refresh() {
+    const auto& analysis = m_workspace.analysis();
+    if (!analysis) return;
+    const Policy& policy = *analysis->policy;
+    if (&policy != m_policy) buildOptions(policy);
+    m_policies->setCurrentText(toQString(policy.info().name));
+
+    const std::string& named = analysis->document->target.registry;
+    const QString registry = toQString(named.empty() ? policy.info().defaultRegistry : named);
+    m_registries->clear();
+    for (const std::string& name : builtInRegistries(policy)) m_registries->addItem(toQString(name), toQString(name));
+    if (m_registries->findData(registry) < 0) m_registries->addItem(registry.section('/', -1), registry);
+    m_registries->addItem("From a file…");
+    m_registries->setCurrentIndex(m_registries->findData(registry));
+    m_registries->setToolTip(plainTip(lineOf(analysis->registry->info.origin)));
+
+    for (std::size_t index = 0; index < m_controls.size(); ++index) {
+        const PolicyOption& option = policy.info().options[index];
+        const Json& value = analysis->options[option.key];
+        if (auto* box = qobject_cast<QCheckBox*>(m_controls[index])) box->setChecked(value.isTrue());
+        if (auto* list = qobject_cast<QComboBox*>(m_controls[index])) {
+            list->setPlaceholderText(choiceText(value));  // shown where the file's value is none of the choices
+            list->setCurrentIndex(list->findText(choiceText(value)));
+        }
+    }
+}
+
+void TargetBar::buildOptions(const Policy& policy) {
+    m_policy = &policy;
+    qDeleteAll(std::exchange(m_optionActions, {}));
+    m_controls.clear();
+    for (const PolicyOption& option : policy.info().options) {
+        if (option.fallback.asBool()) {
+            auto* box = new QCheckBox(toQString(option.label));
+            connect(box, &QCheckBox::clicked, this, [this, &option](bool on) { setOption(option, on); });
+            m_controls.push_back(box);
+        } else if (!option.choices.empty()) {
+            auto* list = new QComboBox;
+            for (const Json& choice : option.choices) list->addItem(choiceText(choice));
+            connect(list, &QComboBox::activated, this,
+                    [this, &option](int index) { setOption(option, option.choices[index]); });
+            m_controls.push_back(list);
+        } else {
+            m_controls.push_back(nullptr);  // a free value, which is edited with the graph's target
+            continue;
+        }
+        m_controls.back()->setToolTip(plainTip(toQString(option.help)));
+        m_optionActions.push_back(addWidget(labelled(toQString(option.label), m_controls.back())));
+    }
+}
+
+void TargetBar::chooseRegistry(int index) {
+    const auto use = [this](const QString& registry) {
+        Target target = m_workspace.document()->target;
+        target.registry = registry == toQString(m_policy->info().defaultRegistry) ? "" : registry.toStdString();
+        m_workspace.changeTarget("Use the registry " + registry.section('/', -1), std::move(target));
+    };
+    if (index + 1 < m_registries->count()) return use(m_registries->itemData(index).toString());
+    refresh();
+    askForFile(*window(), "Use a registry file", {}, [use](const auto& path) { use(pathText(path)); });
+}
+
+void TargetBar::setOption(const PolicyOption& option, const Json& value) {
+    Target target = m_workspace.document()->target;
+    target.options.set(option.key, value);
+    m_workspace.changeTarget(settingText(option, value), std::move(target));
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,75 @@
+#include "app/gui/workspace/fix_search.h"
+
+#include "app/gui/widgets/labels.h"
+#include "app/gui/workspace/workspace.h"
+#include "engine/analysis/fixes.h"
+
+namespace kernelscope {
+namespace {
+
+/// Each try selects the whole graph again.
+constexpr std::size_t kMostOpsSearchedUnasked = 2000;
+
+}  // namespace
+
+CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> from) {
+    QStringList code;
+    for (const std::string& line : fix.code) code << lineOf(line);
+    return {lineOf(fix.title), toQString(effectText(fix.effect.before, fix.effect.after)),
+            lineOf(fix.risk),  code.join('\n'),
+            std::move(from),   fix.result->document};
+}
+
+void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial) {
+    if (workspace.document() != checked.from)
+        return emit workspace.remarked("The graph changed since that was checked");
+    if (onTrial) workspace.beginWhatIf(checked.title);
+    workspace.change(checked.title, *checked.to);
+}
+
+FixSearch::FixSearch(Workspace& workspace) : m_workspace(workspace), m_job(workspace.activity()) {
+    connect(&workspace, &Workspace::analysisChanged, this, [this] {
+        m_found.clear();
+        follow();
+    });
+    connect(&workspace, &Workspace::problemChosen, this, &FixSearch::follow);
+    connect(&m_job, &Job::cancelled, this, &FixSearch::changed);
+}
+
+FixSearch::State FixSearch::state() const {
+    const auto problem = m_workspace.chosenProblem();
+    if (!problem) return State::NoProblem;
+    const auto found = m_found.find(*problem);
+    if (found == m_found.end()) return m_job.running() ? State::Searching : State::NotSearched;
+    return found->second ? State::Found : State::NoFix;
+}
+
+const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.chosenProblem()); }
+
+void FixSearch::follow() {
+    m_job.cancel();
+    if (state() == State::NotSearched && m_workspace.analysis()->graph.ops().size() <= kMostOpsSearchedUnasked)
+        return search();
+    emit changed();
+}
+
+void FixSearch::search() {
+    const std::size_t problem = *m_workspace.chosenProblem();
+    const auto keep = [this, problem](std::optional<CheckedChange> found) {
+        m_found[problem] = std::move(found);
+        emit changed();
+    };
+    m_job.start(
+        [analysis = m_workspace.analysis(), problems = m_workspace.problems(), problem](Progress& progress) {
+            const std::optional<Fix> fix = findFix(*analysis, (*problems)[problem], progress);
+            return fix ? std::optional(checkedChangeOf(*fix, analysis->document)) : std::nullopt;
+        },
+        keep,
+        [this](const Diagnostic& diagnostic) {
+            emit changed();
+            m_workspace.report(diagnostic);
+        });
+    emit changed();
+}
+
+}  // namespace kernelscope

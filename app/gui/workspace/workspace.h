@@ -1,0 +1,149 @@
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "app/gui/workspace/fix_search.h"
+#include "app/gui/workspace/job.h"
+#include "app/gui/workspace/node_focus.h"
+#include "engine/analysis/problems.h"
+#include "engine/base/files.h"
+#include "engine/editing/edit.h"
+
+namespace kernelscope {
+
+struct Difference;
+
+/// Edits that make one undo step.
+struct EditRequest {
+    QString title;
+    std::vector<Edit> edits;
+    bool onTrial = false;  ///< as a what-if
+    bool selectsAdded = false;
+    bool worthSaving = true;
+    Job::Failure refused;  ///< the banner if empty
+};
+
+/// What the current analysis is compared with.
+struct Baseline {
+    QString title;
+    std::shared_ptr<const Document> document;
+    std::shared_ptr<const Analysis> analysis;  ///< null until it is computed
+    std::optional<int> undoIndex;              ///< of a what-if: where Discard goes back to
+};
+
+/// The open document, its undo history and its analysis. Panels talk to it, never to each other.
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    using Loader = std::function<Document(Progress&)>;
+    enum class Opening : std::uint8_t {
+        Fresh,
+        Reload,     ///< keeps the view and the selection
+        Recovered,  ///< counts as unsaved
+    };
+    /// Whether closing should ask about a change. A log or a profile that can be attached again need not be saved.
+    enum class Keep : std::uint8_t { WorthSaving, Passing };
+
+    Workspace();
+    ~Workspace() override;
+
+    Activity& activity() { return m_activity; }
+    NodeFocus& focus() { return m_focus; }
+    FixSearch& fixes() { return m_fixes; }
+    QUndoStack& undoStack() { return m_undoStack; }
+
+    /// Reads and analyses on another thread. If that fails, the open graph stays. `node` names what to select.
+    void open(Loader load, Opening opening = Opening::Fresh, std::string node = {});
+    void open(const std::filesystem::path& path, std::string node = {});
+    void close();
+
+    /// Null until something is open. After an edit it is ahead of the analysis for a moment.
+    const std::shared_ptr<const Document>& document() const { return m_state.document; }
+    const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
+    const std::shared_ptr<const std::vector<Problem>>& problems() const { return m_problems; }
+    bool outOfDate() const { return m_analysis && m_analysis->document != m_state.document; }
+    void reanalyse();
+
+    /// Made on another thread, in the order asked.
+    void apply(EditRequest request);
+    /// One named undo step. A document that cannot be analysed is undone again.
+    void change(const QString& title, Document next, Keep keep = Keep::WorthSaving);
+    void changeTarget(const QString& title, Target target, bool onTrial = false);
+    /// Selects the node once the analysis has caught up with the document.
+    void selectWhenAnalysed(NodeId node, NodeFocus::Move move);
+
+    /// Names the document's content, for `markSaved`.
+    std::uint64_t revision() const { return m_state.revision; }
+    bool modified() const { return m_state.revision != m_savedRevision; }
+    void markSaved(std::uint64_t revision);
+
+    /// Changes from here on are on trial, until `endComparison`.
+    void beginWhatIf(const QString& title);
+    void compareWith(const QString& title, Document other);
+    void endComparison();
+    void discardWhatIf();
+    const std::optional<Baseline>& baseline() const { return m_baseline; }
+
+    /// From the baseline to the current analysis; null without both.
+    const std::shared_ptr<const Difference>& difference() const { return m_difference; }
+
+    /// Selects the problem's costliest node.
+    void chooseProblem(std::size_t index);
+    void stepThroughProblems(int direction);
+    /// It follows the selection.
+    std::optional<std::size_t> chosenProblem() const { return m_chosenProblem; }
+
+    void report(const Diagnostic& diagnostic) { emit m_activity.failed(diagnostic); }
+
+signals:
+    /// Before `analysisChanged`.
+    void opened(kernelscope::Workspace::Opening opening);
+    void documentChanged();
+    /// `sameGraph` is false where the view should start anew.
+    void analysisChanged(bool sameGraph);
+    void modifiedChanged();
+    void comparisonChanged();
+    /// The ops whose kernel or conversions the last edit changed, unless a comparison shows them.
+    void nodesChanged(const std::vector<kernelscope::NodeId>& nodes);
+    void problemChosen();
+    /// A few words for the status bar.
+    void remarked(const QString& text);
+
+private:
+    struct State {
+        std::shared_ptr<const Document> document;
+        std::uint64_t revision = 0;
+    };
+    struct Findings;
+    class Step;
+
+    void applyNext();
+    void followSelection();
+    std::optional<std::size_t> problemOf(NodeId node) const;
+    void restore(const State& state);
+    void adopt(Findings findings, Opening opening);
+    void publish(Findings findings, std::optional<NodeId> first, bool sameGraph);
+
+    Activity m_activity;
+    NodeFocus m_focus{m_activity};
+    Job m_openJob{m_activity}, m_analysisJob{m_activity}, m_editJob{m_activity};
+    std::deque<EditRequest> m_requests;
+    QUndoStack m_undoStack;
+
+    State m_state;
+    std::uint64_t m_savedRevision = 0, m_lastRevision = 0;
+    std::shared_ptr<const Analysis> m_analysis;
+    std::shared_ptr<const std::vector<Problem>> m_problems;
+    std::optional<std::size_t> m_chosenProblem;
+    std::optional<Baseline> m_baseline;
+    std::optional<std::pair<NodeId, NodeFocus::Move>> m_nextSelection;
+    std::shared_ptr<const Difference> m_difference;
+    FixSearch m_fixes{*this};
+};
+
+}  // namespace kernelscope
