@@ -30,6 +30,7 @@ add_library(kernelscope_test_main OBJECT support/main.cpp)
 target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options kernelscope_test_suites)
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
+add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
 
 add_test_program(gui_tests gui kernelscope_test_suites kernelscope_gui)
 add_dependencies(gui_tests kernelscope)

@@ -97,10 +97,16 @@ std::string whyNot(const Policy& policy, const Trace& trace, std::size_t candida
 
 CandidateList rankedCandidates(const Trace& trace) {
     std::vector<std::tuple<int, std::vector<int>, std::size_t, std::size_t>> keys;
+    std::vector<bool> passed(trace.candidates.size());
+    for (const Stage& stage : trace.stages) {
+        for (const Check& check : stage.checks) passed[check.candidate] = passed[check.candidate] || !check.refusal;
+    }
     for (std::size_t index = 0; index < trace.candidates.size(); ++index) {
         std::vector<int> counts = trace.counts(index).value_or(std::vector<int>());
         for (int& count : counts) count = -count;
         const int group = trace.verdict.selected == index ? 0 : trace.candidates[index].credits ? 1 : 2;
+        // A kernel that fell at the first hurdle is a farther miss than any that passed one.
+        if (group == 2) counts = {passed[index] ? 0 : 1};
         keys.emplace_back(group, std::move(counts), group == 2 ? distanceOf(trace, trace.candidates[index].kernel) : 0,
                           index);
     }

@@ -155,7 +155,8 @@ void raiseHalfSteps(Session& session) {
         if (!isDue(session, index) || step.hints.hasSubgraph) continue;
         const Call raised = session.callOf(step).raised();
         // ONNX Runtime would insert these Casts too and then fail; we go on as for any other node without a kernel.
-        step.raisedInVain = !step.definition->lookUp(kCpu, raised) || step.isCast();
+        step.raisedInVain =
+            !step.definition->lookUp(kCpu, raised) || (step.isCast() && !canRaiseCasts(session.setting()));
         step.inert = step.raisedInVain;
         if (step.raisedInVain) continue;
         step.provider = kCpu;
@@ -175,8 +176,8 @@ void insertCopies(Session& session) {
     for (Index index = 0, end = session.wires.size(); index < end; ++index) {
         const Wire& wire = session.wires[index];
         const Step* producer = wire.producer == kNone ? nullptr : &session.steps[wire.producer];
-        // An initializer that both sides read is stored twice instead.
-        if (wire.initializer || (producer && producer->gone)) continue;
+        // A graph's own initializer that both sides read is stored twice instead.
+        if ((wire.initializer && !wire.outer) || (producer && producer->gone)) continue;
         std::vector<Read> onDevice, onHost;
         for (const Read read : session.readsOf(index)) {
             const Step& reader = session.steps[read.step];

@@ -76,6 +76,12 @@ std::vector<Symbol> providersOf(const Setting& setting) {
     return providers;
 }
 
+bool canRaiseCasts(const Setting& setting) {
+    const std::vector<std::string_view> parts = split(setting.registry.info.version, '.');
+    return parts.size() < 2 || std::pair(parseInteger(parts[0]).value_or(1), parseInteger(parts[1]).value_or(0)) >=
+                                   std::pair<std::int64_t, std::int64_t>(1, 31);
+}
+
 std::optional<std::int64_t> lastOpsetOf(Symbol domain, const Setting& setting) {
     return setting.registry.details["last_opset"][domain.view()].asInt();
 }

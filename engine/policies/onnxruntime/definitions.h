@@ -19,6 +19,8 @@ inline constexpr DType kAbsent = DType::Blank;
 Symbol canonicalDomain(Symbol domain);
 /// In order of priority; the CPU is always among them. Throws `Error` for a provider that we do not model.
 std::vector<Symbol> providersOf(const Setting& setting);
+/// Since 1.31 a raised Cast gets float32 as its target; before, it was a type error.
+bool canRaiseCasts(const Setting& setting);
 /// The newest opset of the domain that the registry knows.
 std::optional<std::int64_t> lastOpsetOf(Symbol domain, const Setting& setting);
 

@@ -46,7 +46,7 @@ constexpr Rule kIsolated{"onnxruntime.isolated",
 constexpr Rule kIsolatedCast{
     "onnxruntime.isolated-cast",
     "this Cast from float16 to float16 lies alone between raised nodes and is raised with them, "
-    "but its target stays float16, which is a type error; remove the Cast",
+    "but its target stays float16, which is a type error; remove the Cast, or use ONNX Runtime 1.31 or later",
     "insert_cast_transformer.cc: IsIsolatedFp16NodeOnCpu"};
 constexpr Rule kRaisedInVain{
     "onnxruntime.raised-in-vain",
@@ -135,7 +135,7 @@ public:
           m_definition(OpDefinition::find(query.op, query.domain, setting)),
           m_providers(providersOf(setting)),
           m_call(callOf(query)) {
-        if (m_hints.reads && !m_call.inputs.empty()) m_call.inputs[0] = *m_hints.reads;
+        if (m_hints.reads && !m_hints.isolated && !m_call.inputs.empty()) m_call.inputs[0] = *m_hints.reads;
     }
 
     Trace run() && {
@@ -276,7 +276,12 @@ private:
         choose(Status::Exact, fitting,
                fellBack ? causeOfFallback(provider)
                         : Reason{&kFits, {}, {{"provider", provider}, {"op", m_definition.label()}}});
+        reportRemoval();
+    }
+
+    void reportRemoval() {
         if (m_hints.removed) {
+            m_trace.verdict.status = Status::Exact;
             m_trace.verdict.why = {&kCastRemoved};
             m_trace.facts.set("removed", true);
         } else if (m_hints.reads) {
@@ -286,11 +291,12 @@ private:
     }
 
     void raise() {
-        if (m_hints.isolated && m_definition.op == "Cast") {
+        if (m_hints.isolated && m_definition.op == "Cast" && !canRaiseCasts(m_setting)) {
             m_trace.verdict.why = {&kIsolatedCast};
             return;
         }
-        const Call raised = m_call.raised();
+        Call raised = m_call.raised();
+        if (m_hints.reads) raised.inputs.front() = *m_hints.reads;
         const CandidateList fitting = filterByDTypes(kRaisedStage, m_cpuOfVersion, raised);
         if (fitting.empty()) {
             m_trace.notes.push_back({&kRaisedInVain});
@@ -302,6 +308,7 @@ private:
         if (m_passedOver) m_trace.notes.push_back(*m_passedOver);
         if (m_hints.isolated) {
             choose(Status::Raised, fitting, {&kIsolated, {}, {op}});
+            reportRemoval();
             return;
         }
         const std::string providers = m_providers.size() == 1 || m_passedOver ? "CPU" : "CUDA or CPU";

@@ -29,9 +29,10 @@ public:
         }
         const Json::Array& outputs = row["outputs"].items();
         call.outputs.resize(outputs.size(), DType::Unknown);
-        if (const Json* dtype = row.find("dtype"); dtype && !outputs.empty()) {
-            call.outputs[0] = namedDType(dtype->text());
-            if (op == "Cast") node.attributes.set("to", *dtype);
+        if (!outputs.empty()) {
+            const Json* dtype = row.find("dtype");
+            call.outputs[0] = dtype ? namedDType(dtype->text()) : m_graph.typeOf(valueOf(row["dtype_of"].text())).dtype;
+            if (op == "Cast") node.attributes.set("to", nameOf(call.outputs[0]));
         }
         if (const auto& schema = m_session.definitionOf(op, {}).schema) schema->completeOutputs(call, {});
         for (const DType dtype : call.outputs) node.outputs.push_back({dtype});
@@ -72,17 +73,8 @@ public:
     explicit Partitioner(Session& session) : m_session(session), m_providers(providersOf(session.setting())) {}
 
     void run() {
-        // Calls of the model's functions go first, unless a provider has a kernel for the call.
-        for (Index index = 0; index < m_session.steps.size(); ++index) {
-            Step& step = m_session.steps[index];
-            if (!step.open() || !step.node->body) continue;
-            const Call call = m_session.callOf(step);
-            if (std::ranges::any_of(m_providers,
-                                    [&](Symbol provider) { return step.definition->lookUp(provider, call); }))
-                continue;
-            step.hints.localFunction = true;
-            m_session.expand(index, step.node->body);
-        }
+        if (std::ranges::any_of(m_session.steps, [](const Step& step) { return step.node->body != nullptr; }))
+            expandAheadOfTime();
         for (Index first = 0; first < m_session.steps.size();) {
             const Index end = m_session.steps.size();
             for (Index index = first; index < end; ++index) checkValidity(index);
@@ -96,6 +88,22 @@ public:
     }
 
 private:
+    /// In a model with functions of its own, every body that no provider has a kernel for is expanded before any step
+    /// is placed.
+    void expandAheadOfTime() {
+        for (Index index = 0; index < m_session.steps.size(); ++index) {
+            Step& step = m_session.steps[index];
+            if (!step.node->body) checkValidity(index);
+            if (!step.open()) continue;
+            const Call call = m_session.callOf(step);
+            if (std::ranges::any_of(m_providers,
+                                    [&](Symbol provider) { return step.definition->lookUp(provider, call); }))
+                continue;
+            step.hints.localFunction = step.node->body != nullptr;
+            if (auto body = step.node->body ? step.node->body : bodyOf(step)) m_session.expand(index, std::move(body));
+        }
+    }
+
     void checkValidity(Index index) {
         m_session.tick("Checking the nodes", index);
         Step& step = m_session.steps[index];
@@ -108,7 +116,7 @@ private:
         for (Index index = 0; index < kernels.size(); ++index) {
             m_session.tick("Placing the nodes", index);
             const Step& step = m_session.steps[index];
-            if (!step.gone && step.provider == provider) kernels[index] = step.kernel;
+
             if (!step.open()) continue;
             const Call call = m_session.callOf(step);
             if (!declinedBy(provider, *step.definition, call, step.node->attributes))
@@ -126,6 +134,7 @@ private:
         }
     }
 
+    /// What CUDA took in an earlier round plays no part.
     /// Follows the values that CUDA's kernels leave on the host, such as a shape, through the steps that read only
     /// such.
     std::vector<bool> findCpuPreferred(const std::vector<const KernelDef*>& kernels) const {
@@ -139,8 +148,8 @@ private:
             onCpu[index] = reached && kernel && readsOnlyFromHost(step, *kernel, onHost);
             for (std::size_t output = 0; output < step.outputs.size(); ++output) {
                 if (step.outputs[output] == kNone) continue;
-                onHost[step.outputs[output]] =
-                    kernel ? onCpu[index] || kernel->keepsOnHost(outputPort(output)) : reached;
+                onHost[step.outputs[output]] = kernel ? onCpu[index] || kernel->keepsOnHost(outputPort(output))
+                                                      : reached && step.provider != kCuda;
             }
         }
         return onCpu;

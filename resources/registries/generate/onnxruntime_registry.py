@@ -34,7 +34,12 @@ RENAMED_DTYPES = {"float": "float32", "double": "float64"}
 # Only the layout optimiser makes nodes of this domain, and never for a model that can be saved.
 INTERNAL_DOMAIN = "com.ms.internal.nhwc"
 # Ops whose body is built for each node, but whose wiring depends on these attribute values alone.
-BODY_VARIANTS: dict[str, list[Row]] = {"Softmax": [{}], "LogSoftmax": [{}], "Gelu": [{"approximate": "tanh"}, {}]}
+BODY_VARIANTS: dict[str, list[Row]] = {
+    "Softmax": [{}],
+    "LogSoftmax": [{}],
+    "Gelu": [{"approximate": "tanh"}, {}],
+    "GroupNormalization": [{"stash_type": 10}, {"stash_type": 11}, {"stash_type": 16}, {}],
+}
 CONSTANT_DTYPES = {"value_float": "float32", "value_floats": "float32", "value_int": "int64", "value_ints": "int64"}
 
 
@@ -138,18 +143,34 @@ def version_at(op: str, opset: int) -> int | None:
     return onnx.defs.get_schema(op, opset).since_version if onnx.defs.has(op, opset) else None
 
 
+def built_body(schema: onnx.defs.OpSchema, opset: int, attributes: Row) -> list[Row] | None:
+    """Built for two dtypes, to find the nodes whose dtype is that of the op's first input."""
+    required = {name: 1 for name, attribute in schema.attributes.items() if attribute.required}
+    inputs = [parameter.name for parameter in schema.inputs]
+    call = onnx.helper.make_node(schema.name, inputs, ["y"], **required, **attributes).SerializeToString()
+    builds = []
+    for dtype in (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE):
+        types = [onnx.helper.make_tensor_type_proto(dtype, None).SerializeToString()] * len(inputs)
+        body = schema.get_context_dependent_function_with_opset_version(opset, call, types)
+        builds.append(body_nodes(onnx.FunctionProto.FromString(body)))
+    single, double = builds
+    for node, other in zip(single or [], double or [], strict=True):
+        if node != other:
+            del node["dtype"]
+            node["dtype_of"] = inputs[0]
+    return single
+
+
 def bodies_at(schema: onnx.defs.OpSchema, opset: int) -> list[Row]:
     """What a node of this schema expands to in a model of that opset."""
     if schema.has_context_dependent_function:
         written_for = max((v for v in schema.context_dependent_function_opset_versions if v <= opset), default=None)
         if written_for is None:
             return []
-        rows = []
-        for when in BODY_VARIANTS.get(schema.name, []):
-            call = onnx.helper.make_node(schema.name, ["x"], ["y"], **when).SerializeToString()
-            types = [onnx.helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, None).SerializeToString()]
-            body = schema.get_context_dependent_function_with_opset_version(written_for, call, types)
-            rows.append(({"when": when} if when else {}) | {"nodes": body_nodes(onnx.FunctionProto.FromString(body))})
+        variants = [] if schema.deprecated else BODY_VARIANTS.get(schema.name, [])
+        rows = [
+            ({"when": when} if when else {}) | {"nodes": built_body(schema, written_for, when)} for when in variants
+        ]
         return rows or [{"nodes": None}]
     written_for = max((v for v in schema.function_opset_versions if v <= opset), default=None)
     if written_for is None:

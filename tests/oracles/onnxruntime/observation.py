@@ -34,8 +34,12 @@ def nodes_of(model: onnx.ModelProto) -> list[onnx.NodeProto]:
 
 
 def dtypes_of(model: onnx.ModelProto) -> dict[str, str]:
+    standard = onnx.ModelProto.FromString(model.SerializeToString())
+    for node in nodes_of(standard):
+        if node.op_type.startswith("Memcpy"):
+            node.op_type = "Identity"
     codes = {}
-    for graph in graphs_of(onnx.shape_inference.infer_shapes(model).graph):
+    for graph in graphs_of(onnx.shape_inference.infer_shapes(standard).graph):
         codes |= {v.name: v.type.tensor_type.elem_type for v in (*graph.input, *graph.value_info, *graph.output)}
         codes |= {tensor.name: tensor.data_type for tensor in graph.initializer}
     names = {value: onnx.TensorProto.DataType.Name(code).lower() for value, code in codes.items()}
@@ -50,8 +54,9 @@ def read_saved(original: onnx.ModelProto, saved: onnx.ModelProto, placed: dict[s
     added = [node for node in nodes_of(saved) if node.name not in own_names]
     casts = [node for node in added if node.name.startswith(INSERTED_CAST)]
     copies = [node for node in added if node.op_type.startswith("Memcpy")]
-    cast_values = {cast.output[0] for cast in casts}
-    cast_values |= {copy.output[0] for copy in copies if copy.input[0] in cast_values}
+    # Subgraphs reuse the names of inserted values, so only the main graph's edges are compared.
+    cast_values = {node.output[0] for node in saved.graph.node if node in casts}
+    cast_values |= {node.output[0] for node in saved.graph.node if node in copies and node.input[0] in cast_values}
     nodes: dict[str, Observation] = {}
     for name in sorted(own_names - {""}):
         if name not in kept:
@@ -62,7 +67,6 @@ def read_saved(original: onnx.ModelProto, saved: onnx.ModelProto, placed: dict[s
             "backend": placed.get(name, "CPU"),
             "inputs": [dtypes.get(value, "undefined") for value in kept[name].input if value],
         }
-        # A Cast in an outer graph lies on no edge of the subgraph.
         if name in in_main_graph:
             nodes[name]["cast_inputs"] = [k for k, value in enumerate(kept[name].input) if value in cast_values]
     return {

@@ -14,9 +14,9 @@ ORDINARY = [*FLOATS, T.INT8, T.INT16, T.INT32, T.INT64, T.UINT8, T.UINT16, T.UIN
 COMMON_OPS = """Abs Add Cast CastLike Clip Concat Conv Div Elu Equal Erf Exp Expand Flatten Gather Gelu Gemm Greater
     GreaterOrEqual HardSigmoid HardSwish Identity LayerNormalization LeakyRelu Less Log LogSoftmax MatMul Max Min Mish
     Mul Neg Pow PRelu ReduceL2 ReduceMean ReduceSum Relu Reshape Round Selu Shape Sigmoid Sign Slice Softmax Softplus
-    Split Sqrt Squeeze Sub Sum Tanh Transpose Transpose Unsqueeze Where""".split()
+    Split Sqrt Squeeze Sub Sum Tanh Transpose Transpose Unsqueeze Where"""
 SHAPE_OPS = """Shape Shape Shape Size Gather Concat Mul Add Div Cast Reshape Reshape Expand Slice Equal Where Relu Neg
-    ConstantOfShape Hardmax Identity Tile Abs Mod Sqrt Floor NonZero""".split()
+    ConstantOfShape Hardmax Identity Tile Abs Mod Sqrt Floor NonZero"""
 REQUIRED_ATTRIBUTES: dict[str, Any] = {
     "axis": 0,
     "axes": [0],
@@ -172,9 +172,8 @@ class ModelBuilder:
             elif draw < {"casts": 0.6, "mixed": 0.3}.get(self.family, 0.0):
                 self.add_op(scope, "Cast")
             else:
-                self.add_op(
-                    scope, self.random.choice({"any": ALL_OPS, "shapes": SHAPE_OPS}.get(self.family, COMMON_OPS))
-                )
+                ops = {"any": ALL_OPS, "shapes": SHAPE_OPS.split()}.get(self.family, COMMON_OPS.split())
+                self.add_op(scope, self.random.choice(ops))
 
     def result_in(self, scope: Scope, dtype: int, depth: int) -> str:
         """Fills a subgraph or a function, and gives a value of that dtype which one of its nodes makes."""
