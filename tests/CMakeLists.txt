@@ -1,5 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test Widgets Svg)
 
+# Qt defines each test's folders as absolute paths, which no test uses and which would defeat the compiler cache.
+get_target_property(definitions Qt6::Test INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER definitions EXCLUDE REGEX "QT_TESTCASE_")
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions}")
+
 # Tests spend their time in the libraries, so they are compiled for a quick build.
 add_library(kernelscope_test_options INTERFACE)
 target_compile_options(kernelscope_test_options INTERFACE -O0)
@@ -31,6 +36,11 @@ target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options ker
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
 add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
+add_test_program(cli_tests cli kernelscope_test_main kernelscope_test_suites)
+add_dependencies(cli_tests kernelscope-cli)
+find_program(KERNELSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED) # Debian's, which has python3-jsonschema
+add_test(NAME cli/test_schemas
+         COMMAND ${KERNELSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_schemas.py $<TARGET_FILE:kernelscope-cli>)
 
 add_test_program(gui_tests gui kernelscope_test_suites kernelscope_gui)
 add_dependencies(gui_tests kernelscope)

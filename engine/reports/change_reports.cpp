@@ -61,7 +61,11 @@ void writeFixesAsText(const Analysis& analysis, const std::vector<Fix>& plan, st
         out << fmt::format("No fix found: {} ({}). {}\n", printable(problem.title), extentOf(problem),
                            printable(problem.cause));
     }
-    if (plan.empty() && left.empty()) out << "Nothing to fix.\n";
+    if (plan.empty() && left.empty()) {
+        out << (analysis.summary.conversions() == 0 ? "Nothing to fix.\n"
+                                                    : "Every op has a kernel, and no change of dtypes removes a "
+                                                      "conversion. `costs` shows where they are.\n");
+    }
     if (number > 0)
         out << fmt::format("With {}, checked by selecting again: {}.\n",
                            number == 1 ? "this fix" : "these fixes in turn", outcomeLine(fixed.summary));

@@ -1,6 +1,7 @@
+#include <tsl/robin_map.h>
+
 #include <array>
 #include <deque>
-#include <unordered_map>
 
 #include "engine/base/json_parser.h"
 #include "engine/base/limits.h"
@@ -295,7 +296,10 @@ private:
     std::size_t m_params = 0;
     std::vector<Span> m_sourceSpans, m_opSpans;
     std::vector<Span> m_references;  // every op's inputs in turn; `begin` is 0 for an absent one
-    std::unordered_map<std::string_view, NodeId> m_ids;
+    // Open addressing with stored hashes: a look-up costs one cache miss, where std::unordered_map's costs four.
+    tsl::robin_map<std::string_view, NodeId, std::hash<std::string_view>, std::equal_to<>,
+                   std::allocator<std::pair<std::string_view, NodeId>>, true>
+        m_ids;
 };
 
 Target readTarget(const JsonField& field, std::vector<Diagnostic>& warnings) {

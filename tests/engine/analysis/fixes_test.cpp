@@ -1,0 +1,143 @@
+#include <QTest>
+
+#include "engine/analysis/fixes.h"
+#include "engine/analysis/optimum.h"
+#include "engine/reports/change_reports.h"
+#include "tests/engine/small_graphs.h"
+#include "tests/support/suites.h"
+#include "tests/support/text_checks.h"
+
+using namespace kernelscope;
+using namespace kernelscope::testing;
+
+class FixesTest : public QObject {
+    Q_OBJECT
+
+    static std::vector<Fix> planFor(const Document& document) {
+        Progress progress;
+        return planFixes(*analysed(document), progress);
+    }
+
+    static std::int64_t costOf(const Analysis& analysis) {
+        return analysis.summary.convertedBytes + analysis.summary.unsizedConversions;
+    }
+
+    // Tries every pin on every op in turn, through the real policy.
+    static std::int64_t bruteForce(const Analysis& baseline, const Analysis& current, std::size_t position) {
+        if (position == baseline.order.size()) return costOf(current);
+        const NodeId op = baseline.order[position];
+        const Trace& trace = current.trace(op);
+        std::int64_t best = bruteForce(baseline, current, position + 1);
+        if (trace.verdict.selected &&
+            !isNoLessPrecise(trace.query, *trace.selectedKernel(), *baseline.trace(op).selectedKernel()))
+            best = INT64_MAX;
+        for (const std::size_t candidate : current.policy->alternatives(trace)) {
+            if (candidate == trace.verdict.selected ||
+                !isNoLessPrecise(trace.query, trace.candidates[candidate].kernel, *baseline.trace(op).selectedKernel()))
+                continue;
+            Progress progress;
+            best = std::min(
+                best, bruteForce(baseline, *whatIf(current, std::vector<Edit>{edit::SetPin{op, candidate}}, progress),
+                                 position + 1));
+        }
+        return best;
+    }
+
+private slots:
+    void aFloat64InputIsMendedAtItsSource() {
+        const std::vector<Fix> plan = planFor(readSample("no-kernel"));
+        QCOMPARE(plan.size(), 1U);
+        COMPARE_TEXT(plan[0].title, "Make the input x and the constant two float32");
+        COMPARE_TEXT(plan[0].code[0], "x = Tensor(x, mindspore.float32)");
+        VERIFY_HOLDS(plan[0].risk, "float64 to float32 rounds");
+        QVERIFY(!plan[0].result->summary.fails());
+    }
+
+    void anEqualAfterArgmaxComparesInInt32() {
+        const std::vector<Fix> plan = planFor(readSample("argmax-equal"));
+        QCOMPARE(plan.size(), 1U);
+        const Analysis& fixed = *plan[0].result;
+        QCOMPARE(fixed.graph.ops().size(), 2U);
+        QCOMPARE(fixed.summary.fellBack, 0U);
+        COMPARE_TEXT(signatureOf(*traceOf(fixed, "equal").selectedKernel()), "i32, i32 -> bool");
+    }
+
+    void aSymptomGetsCastsWhereTheCauseIsNeededElsewhere() {
+        const auto text = GraphText()
+                              .source("x", "input", "int16")
+                              .node("needs", "Needs", "x", "int16")
+                              .node("lacks", "Lacks", "x", "int16")
+                              .kernels("Needs", {"TBE int16 -> int16"})
+                              .kernels("Lacks", {"TBE int8 -> int8"})
+                              .kernels("Cast", {"TBE int16 -> int32", "TBE int32 -> int8", "TBE int8 -> int16"});
+        const std::vector<Fix> plan = planFor(text.document());
+        COMPARE_TEXT(plan.at(0).title, "Run lacks in int8, between Casts");
+        VERIFY_HOLDS(plan[0].risk, "int16 to int8 can overflow");
+        const Analysis& fixed = *plan[0].result;
+        QCOMPARE(fixed.graph.ops().size(), 5U);
+        QCOMPARE(fixed.graph.typeOf(fixed.graph.outputs.back()).dtype, DType::Int16);
+    }
+
+    void givingUpPrecisionForSpeedIsOnlyOffered() {
+        const auto analysis = analysed(readSample("reduction"));
+        const std::vector<Fix> plan = planFor(*analysis->document);
+        QVERIFY(plan.at(0).optional);
+        QCOMPARE(plan[0].effect.after.casts, 0U);
+        QCOMPARE(&afterFixes(*analysis, plan), analysis.get());
+    }
+
+    void everyStatedEffectIsAFreshSelections() {
+        std::mt19937 random(4);
+        std::size_t fixes = 0;
+        for (int round = 0; round < 60; ++round) {
+            for (const Fix& fix : planFor(randomGraph(random, 6))) {
+                QCOMPARE(analysed(readGraph(graphFileText(*fix.result->document)))->summary, fix.effect.after);
+                QVERIFY(fix.effect.after.count(Status::Unmatched) <= fix.effect.before.count(Status::Unmatched));
+                ++fixes;
+            }
+        }
+        QVERIFY(fixes > 20);
+    }
+
+    void theSearchEqualsBruteForce() {
+        std::mt19937 random(5);
+        std::size_t improved = 0;
+        for (std::size_t round = 0; round < 150; ++round) {
+            const auto analysis =
+                analysed(randomGraph(random, 1 + round % 10, round % 3 ? "ascend" : "ascend-1.10", false));
+            Progress progress;
+            const Optimum optimum = findOptimum(*analysis, progress);
+            QVERIFY(optimum.proven);
+            QCOMPARE(costOf(optimum.result ? *optimum.result : *analysis), bruteForce(*analysis, *analysis, 0));
+            improved += !optimum.pins.empty();
+        }
+        QVERIFY(improved > 30);
+    }
+
+    void theSearchFollowsOpsThatTakeTheirInputsFormat() {
+        const auto analysis = GraphText()
+                                  .source("x", "input", "float16")
+                                  .node("a", "A", "x", "float16")
+                                  .node("relu", "ReLU", "a", "float16")
+                                  .node("pool", "MaxPool", "relu", "float16")
+                                  .kernels("A", {"TBE float16 -> float16:FRACTAL_NZ", "TBE float16 -> float16:NC1HWC0"})
+                                  .analysis();
+        Progress progress;
+        const Optimum optimum = findOptimum(*analysis, progress);
+        QCOMPARE(optimum.pins.size(), 1U);
+        QCOMPARE(optimum.bestBytes, bruteForce(*analysis, *analysis, 0));
+    }
+
+    void theSearchIsNeverWorseThanTheFramework() {
+        std::mt19937 random(6);
+        for (int round = 0; round < 60; ++round) {
+            const auto analysis = analysed(randomGraph(random, 14));
+            Progress progress;
+            const Optimum optimum = findOptimum(*analysis, progress);
+            QVERIFY(costOf(optimum.result ? *optimum.result : *analysis) <= costOf(*analysis));
+        }
+    }
+};
+
+KERNELSCOPE_SUITE(FixesTest)
+#include "fixes_test.moc"
