@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
     call.addOptions({{"select", {}, "NODE"},
                      {"screenshot", {}, "OUT"},
                      {"theme", {}, "THEME"},
-                     QCommandLineOption({"h", "help"}),
+                     QCommandLineOption(QStringList{"h", "help"}),
                      QCommandLineOption("version")});
     const QString fault = call.parse(QStringList(argv, argv + argc)) ? faultOf(call) : call.errorText();
     if (!fault.isEmpty()) return refuse(fault + "\nkernelscope --help lists the options.");

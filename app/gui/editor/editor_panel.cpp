@@ -87,6 +87,11 @@ EditorPanel::EditorPanel(Workspace& workspace, const QList<QAction*>& commands)
     connect(&workspace, &Workspace::opened, this, [this] { rebuild({}); });
 }
 
+// A field that is destroyed with the focus reports that its editing finished.
+EditorPanel::~EditorPanel() {
+    for (Line* line : m_lines) line->disconnect(this);
+}
+
 void EditorPanel::focusFirstField() {
     if (m_lines.empty()) return;
     m_lines.front()->setFocus();

@@ -14,6 +14,7 @@ class EditorPanel : public LazyPanel {
 public:
     /// `commands` become the buttons under the form.
     EditorPanel(Workspace& workspace, const QList<QAction*>& commands);
+    ~EditorPanel() override;
     void focusFirstField();
 
 protected:

@@ -88,7 +88,7 @@ std::vector<std::size_t> matchingItems(const std::vector<PickerItem>& items, con
         if (std::ranges::all_of(words, holds)) found.push_back(index);
     }
     std::ranges::stable_sort(found, {}, [&](std::size_t index) {
-        const QString& name = items[index].name;
+        const QString name = items[index].name.section(" › ", -1);
         return name == typed                                   ? 0
                : name.compare(typed, Qt::CaseInsensitive) == 0 ? 1
                : name.startsWith(typed, Qt::CaseInsensitive)   ? 2

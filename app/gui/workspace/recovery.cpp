@@ -34,7 +34,7 @@ Recovery::Recovery(Workspace& workspace, const DocumentFile& file)
     m_delay.setInterval(kDelayMilliseconds);
     connect(&m_delay, &QTimer::timeout, this, &Recovery::writeDraft);
     connect(&workspace, &Workspace::opened, this, [this](Workspace::Opening opening) {
-        if (opening != Workspace::Opening::Recovered) m_restored.reset();
+        if (opening == Workspace::Opening::Recovered) m_restored = m_opening;
     });
     connect(&workspace, &Workspace::modifiedChanged, this, [this] {
         if (!m_workspace.modified()) return forget();
@@ -64,7 +64,7 @@ void Recovery::discard(const Draft& draft) {
 }
 
 void Recovery::restore(const Draft& draft) {
-    m_restored = draft;
+    m_opening = draft;
     m_workspace.open(
         [draft](Progress& progress) {
             Input input =

@@ -36,6 +36,7 @@ private:
     Workspace& m_workspace;
     const DocumentFile& m_file;
     std::shared_ptr<Slot> m_slot;
+    std::optional<Draft> m_opening;
     std::optional<Draft> m_restored;  ///< kept until our own draft replaces it
     QTimer m_delay;
     Activity m_unseen;  ///< drafts show no progress, and Esc does not cancel them
