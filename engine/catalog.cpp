@@ -16,6 +16,7 @@
 #include "engine/registry/op_info.h"
 #include "engine/registry/registry_json.h"
 #include "engine/reports/json_report.h"
+#include "engine/reports/picture_reports.h"
 #include "engine/reports/table_reports.h"
 #include "engine/reports/text_report.h"
 
@@ -51,10 +52,8 @@ std::span<const RegistryFormat> allRegistryFormats() {
 
 std::span<const ReportFormat> allReportFormats() {
     static const std::vector<ReportFormat> formats{
-        kTextReport,
-        kJsonReport,
-        kCsvReport,
-        kMarkdownReport,
+        kTextReport, kJsonReport, kCsvReport, kMarkdownReport, kHtmlReport,
+        kSvgReport,  kPngReport,  kPdfReport, kDotReport,
     };
     return formats;
 }

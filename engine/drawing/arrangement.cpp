@@ -14,7 +14,47 @@ using Role = Piece::Role;
 
 constexpr double kCardGap = 48, kLeastGap = 12, kWidestGap = 120;
 constexpr int kLaneWidth = 8;
+constexpr std::size_t kLoosePartsInARow = 5;
 constexpr double kInputSpacing = 32;
+
+/// For each vertex, the first of its connected part.
+template <typename Links>
+std::vector<int> leadersOf(std::size_t vertices, const Links& links) {
+    std::vector<int> leaders(vertices);
+    std::iota(leaders.begin(), leaders.end(), 0);
+    const auto leaderOf = [&leaders](int vertex) {
+        while (leaders[vertex] != vertex) vertex = leaders[vertex] = leaders[leaders[vertex]];
+        return vertex;
+    };
+    for (const auto& link : links) {
+        const int from = leaderOf(link.from);
+        const int to = leaderOf(link.to);
+        leaders[std::max(from, to)] = std::min(from, to);
+    }
+    for (int& leader : leaders) leader = leaders[leader];
+    return leaders;
+}
+
+/// Parts that no line ties to the border go on shelves, one below the other, or they would make one endless row.
+void shelveLooseParts(const Piece& piece, std::vector<int>& rows) {
+    const std::vector<int> leaders = leadersOf(rows.size(), piece.links);
+    std::map<int, std::vector<std::size_t>> loose;
+    for (std::size_t box = 0; box < rows.size(); ++box) loose[leaders[box]].push_back(box);
+    for (std::size_t box = 0; box < rows.size(); ++box) {
+        if (piece.boxes[box].role >= Role::Entry) loose.erase(leaders[box]);
+    }
+    std::size_t placed = 0;
+    int shift = 0;
+    int last = 0;
+    for (const auto& [leader, boxes] : loose) {
+        if (placed > 0 && placed % kLoosePartsInARow == 0) shift = last + 1;
+        ++placed;
+        for (const std::size_t box : boxes) last = std::max(last, rows[box] += shift);
+    }
+    for (std::size_t box = 0; box < rows.size(); ++box) {
+        if (piece.boxes[box].role == Role::Exit) rows[box] = std::max(rows[box], last + 1);
+    }
+}
 
 std::vector<int> rowsOf(const Piece& piece) {
     const std::size_t count = piece.boxes.size();
@@ -39,6 +79,7 @@ std::vector<int> rowsOf(const Piece& piece) {
         rows[box] = last;
         for (const std::uint32_t reader : readers[box]) rows[box] = std::min(rows[box], rows[reader] - 1);
     }
+    shelveLooseParts(piece, rows);
     return rows;
 }
 
@@ -58,7 +99,7 @@ Grid gridOf(const Piece& piece, const std::vector<int>& rows) {
     const auto join = [&](int from, int to, int fromOffset, int toOffset) {
         // Lanes stay straight, then the trunk; a lane bends where it meets a box.
         int weight = isLane(from) || isLane(to) ? 1 : 4;
-        if (isThin(from) && isThin(to)) weight = 8;
+        if (isThin(from) && isThin(to)) weight = isLane(from) && isLane(to) ? 8 : 2;
         if (known.emplace(from, to, fromOffset, toOffset).second) {
             grid.layers.lines.push_back({from, to, fromOffset, toOffset, weight});
         }
@@ -84,37 +125,28 @@ Grid gridOf(const Piece& piece, const std::vector<int>& rows) {
 
 /// Lays out each connected part alone and sets them side by side. Gives the centres and the whole width.
 std::pair<std::vector<double>, double> placeParts(const Layers& whole, Layouter& layouter, Progress& progress) {
-    std::vector<int> leaders(whole.vertices.size());
-    std::iota(leaders.begin(), leaders.end(), 0);
-    const auto leaderOf = [&leaders](int vertex) {
-        while (leaders[vertex] != vertex) vertex = leaders[vertex] = leaders[leaders[vertex]];
-        return vertex;
-    };
-    for (const Layers::Line& line : whole.lines) {
-        const int from = leaderOf(line.from);
-        const int to = leaderOf(line.to);
-        leaders[std::max(from, to)] = std::min(from, to);
-    }
+    const std::vector<int> leaders = leadersOf(whole.vertices.size(), whole.lines);
     struct Part {
         Layers layers;
         std::vector<int> originals;
-        int top = INT32_MAX;
+        int top = INT32_MAX, bottom = 0;
     };
     std::map<int, Part> parts;
     std::vector<int> local;
     for (int vertex = 0; vertex < std::ssize(whole.vertices); ++vertex) {
-        Part& part = parts[leaderOf(vertex)];
+        Part& part = parts[leaders[vertex]];
         local.push_back(part.originals.size());
         part.originals.push_back(vertex);
         part.layers.vertices.push_back(whole.vertices[vertex]);
         part.top = std::min(part.top, whole.vertices[vertex].row);
+        part.bottom = std::max(part.bottom, whole.vertices[vertex].row);
     }
     for (const Layers::Line& line : whole.lines) {
-        parts[leaderOf(line.from)].layers.lines.push_back(
+        parts[leaders[line.from]].layers.lines.push_back(
             {local[line.from], local[line.to], line.fromOffset, line.toOffset, line.weight});
     }
     std::vector<double> centres(whole.vertices.size());
-    double width = -kVertexGap;
+    std::vector<double> reached;  // by row: the right edge of the parts so far
     for (auto& [leader, part] : parts) {
         for (Layers::Vertex& vertex : part.layers.vertices) vertex.row -= part.top;
         std::vector<double> placed = layouter.place(part.layers, progress);
@@ -123,13 +155,18 @@ std::pair<std::vector<double>, double> placeParts(const Layers& whole, Layouter&
             placed[index] = std::floor(placed[index] / kLayoutGrid + 0.4) * kLayoutGrid;
             left = std::min(left, placed[index] - part.layers.vertices[index].width / 2.0);
         }
+        reached.resize(std::max<std::size_t>(reached.size(), part.bottom + 1), -kVertexGap);
+        const auto first = reached.begin() + part.top;
+        const auto end = reached.begin() + part.bottom + 1;
+        double width = *std::max_element(first, end);
         const double shift = width + kVertexGap - left;
         for (std::size_t index = 0; index < placed.size(); ++index) {
             centres[part.originals[index]] = placed[index] + shift;
             width = std::max(width, placed[index] + shift + part.layers.vertices[index].width / 2.0);
         }
+        std::fill(first, end, width);
     }
-    return {centres, width};
+    return {centres, *std::max_element(reached.begin(), reached.end())};
 }
 
 struct Band {
@@ -152,7 +189,7 @@ std::vector<Band> bandsOf(const Piece& piece, const Layers& layers, const std::v
         gap = std::max({gap, wanted, toCard ? kCardGap : 0});
     }
     for (std::size_t row = 1; row < bands.size(); ++row) {
-        bands[row].top = bands[row - 1].bottom() + std::max(bands[row].gapAbove, kLeastGap);
+        bands[row].top = bands[row - 1].bottom() + (bands[row].gapAbove > 0 ? bands[row].gapAbove : kVertexGap);
     }
     return bands;
 }
@@ -199,7 +236,9 @@ Arrangement arrange(const Piece& piece, Layouter& layouter, Progress& progress) 
     for (std::size_t index = 0; index < piece.boxes.size(); ++index) {
         const Piece::Box& box = piece.boxes[index];
         const Band& band = bands[rows[index]];
-        const double top = arriving[index].empty() ? band.bottom() - box.height : band.top;
+        const auto leaves = [index](const Piece::Link& link) { return link.from == index; };
+        const bool isStart = arriving[index].empty() && std::any_of(piece.links.begin(), piece.links.end(), leaves);
+        const double top = isStart ? band.bottom() - box.height : band.top;
         result.boxes.push_back({centres[index] - box.width / 2.0, top, static_cast<double>(box.width), box.height});
     }
     for (std::size_t index = 0; index < piece.links.size(); ++index) {

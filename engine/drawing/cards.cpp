@@ -67,7 +67,8 @@ void addChips(const Hierarchy& hierarchy, NodeId op, Card& card) {
     for (std::size_t index = 0; index < shortestFirst.size(); ++index) {
         Chip& chip = *shortestFirst[index];
         const double share = room / static_cast<double>(shortestFirst.size() - index);
-        chip.text = fitted(chip.text, share - kChipPadding, kSmallSize, Face::Plain);
+        chip.text =
+            fitted(chip.text, share - kChipPadding, kSmallSize, Face::Plain, count > 2 ? Cut::End : Cut::Middle);
         chip.rect.width = std::min(share, textWidth(chip.text, kSmallSize, Face::Plain) + kChipPadding + 2);
         room -= chip.rect.width;
     }
@@ -117,6 +118,8 @@ Card opCard(const Hierarchy& hierarchy, std::uint32_t unit) {
               .warned = !trace.warnings.empty()};
     if (const Kernel* kernel = trace.selectedKernel()) {
         card.badge = fitted(badgeOf(kernel->backend), 56, kSmallSize, Face::Plain);
+    } else if (node.folded) {
+        card.badge = "folded";
     }
     const double badge = textWidth(card.badge, kSmallSize, Face::Plain) + (card.fellBack ? 22 : 4);
     const int flags = (card.assumed ? 1 : 0) + (card.differs ? 1 : 0) + (card.warned ? 1 : 0);

@@ -1,5 +1,7 @@
 #include "engine/drawing/picture.h"
 
+#include <algorithm>
+
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -80,14 +82,17 @@ double textWidth(std::string_view text, double size, Face face) {
     return width * size;
 }
 
-std::string fitted(std::string_view text, double width, double size, Face face) {
+std::string fitted(std::string_view text, double width, double size, Face face, Cut cut) {
     std::string whole = printable(text);
+    // The byte-order mark keeps odd bytes from being taken for UTF-16.
+    if (std::any_of(whole.begin(), whole.end(), [](char byte) { return (byte & 0x80) != 0; }))
+        whole = decodeText("\xEF\xBB\xBF" + whole);
     if (textWidth(whole, size, face) <= width) return whole;
     // The ends grow by turns, a character at a time.
     double room = width - textWidth(kEllipsis, size, face);
     std::size_t head = 0;
     std::size_t tail = whole.size();
-    for (bool atTail = true; head < tail; atTail = !atTail) {
+    for (bool atTail = false; head < tail; atTail = !atTail && cut == Cut::Middle) {
         std::size_t next = atTail ? tail - 1 : head + 1;
         while (next > head && next < tail && continuesCharacter(whole[next])) next = atTail ? next - 1 : next + 1;
         room -= advanceOf(whole[atTail ? next : head], face) * size;

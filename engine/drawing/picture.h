@@ -57,7 +57,8 @@ void addMark(Picture& picture, Mark mark, const Rect& box, Colour ink);
 
 /// An estimate that needs no font, so that a layout is the same on every machine. It suits a wide font.
 double textWidth(std::string_view text, double size, Face face);
-/// `text` made printable and, where it is wider than `width`, cut in the middle.
-std::string fitted(std::string_view text, double width, double size, Face face);
+enum class Cut : std::uint8_t { Middle, End };
+/// `text` made printable, valid UTF-8 and no wider than `width`.
+std::string fitted(std::string_view text, double width, double size, Face face, Cut cut = Cut::Middle);
 
 }  // namespace kernelscope

@@ -172,7 +172,7 @@ private:
     void measure() {
         const Arrangement& inside = m_block.arrangement;
         if (m_block.framed)
-            m_block.inset = {kFramePadding, m_block.entries.empty() ? kFrameHeader + 8 : kFrameHeader / 2};
+            m_block.inset = {kFramePadding, m_block.entries.empty() ? kFrameHeader + 8 : kFrameHeader - 4};
         const double below = m_block.framed && m_block.exits.empty() ? kFramePadding : 0;
         m_block.width = std::ceil((inside.width + 2 * m_block.inset.x) / (2 * kLayoutGrid)) * 2 * kLayoutGrid;
         m_block.height = m_block.inset.y + inside.height + below;

@@ -38,6 +38,8 @@ struct GraphCanvas::State {
     void centreOn(Point point, double newZoom);
     void zoomAbout(Point inWidget, double newZoom);
     void showFromTop(const Rect& rect);
+    /// The unit's card with as many of its neighbours as can still be read.
+    Rect surroundings(std::uint32_t unit) const;
     void showUnit(std::uint32_t unit);
     void keepOnScreen(const Rect& rect);
     /// The selected card if it is on screen, else the one nearest the middle.
@@ -46,7 +48,7 @@ struct GraphCanvas::State {
     // Scenes
     void receive(const SceneWorker::Result& result);
     void keepInPlace(const Scene& before, std::uint32_t anchor);
-    void followAim();
+    void followAim(bool isFirst);
     void change(SceneWorker::Change action);
     void toggleGroup(std::uint32_t group, bool open);
     void revealUnit(const Unit& unit);

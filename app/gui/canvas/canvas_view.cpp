@@ -69,23 +69,33 @@ void GraphCanvas::State::showFromTop(const Rect& rect) {
     centreOn({fitsAcross ? rect.centre().x : first.centre().x, rect.y + canvas.height() / 2.0 - kMargin}, 1);
 }
 
+Rect GraphCanvas::State::surroundings(std::uint32_t unit) const {
+    const std::uint32_t card = scene->cardOf(unit);
+    Rect wanted = scene->cards[card].rect;
+    const auto include = [&](const Card& other, double leastZoom) {
+        const Rect wider = wanted.united(other.rect);
+        if (fittingZoom(wider) >= leastZoom) wanted = wider;
+    };
+    for (const Card& stub : scene->cards) {
+        if (stub.isStub() && stub.unit == unit) include(stub, kReadingZoom);
+    }
+    for (const Direction direction : {Direction::Up, Direction::Down}) {
+        include(scene->cards[stepFrom(*scene, card, direction)], kReadingZoom);
+    }
+    for (const Side side : {Side::Input, Side::Output}) {
+        for (const std::uint32_t other : scene->hierarchy->neighbours(unit, side)) {
+            include(scene->cards[scene->cardOf(other)], kComfortableZoom);
+        }
+    }
+    return wanted;
+}
+
 void GraphCanvas::State::showUnit(std::uint32_t unit) {
     if (fittingZoom(scene->bounds) >= kComfortableZoom) {
         showFromTop(scene->bounds);
     } else {
-        // The card with as many of its neighbours as can still be read, the nearest first.
         const std::uint32_t card = scene->cardOf(unit);
-        Rect wanted = scene->cards[card].rect;
-        for (const Direction direction : {Direction::Up, Direction::Down}) {
-            const Rect wider = wanted.united(scene->cards[stepFrom(*scene, card, direction)].rect);
-            if (fittingZoom(wider) >= kReadingZoom) wanted = wider;
-        }
-        for (const Side side : {Side::Input, Side::Output}) {
-            for (const std::uint32_t other : scene->hierarchy->neighbours(unit, side)) {
-                const Rect wider = wanted.united(scene->cards[scene->cardOf(other)].rect);
-                if (fittingZoom(wider) >= kComfortableZoom) wanted = wider;
-            }
-        }
+        const Rect wanted = surroundings(unit);
         centreOn(scene->cards[card].rect.centre(), std::max(fittingZoom(wanted), kReadingZoom));
         // No empty ground beyond the graph's ends while there is more of it to show.
         const Rect whole = toWidget(scene->bounds);
@@ -159,7 +169,7 @@ void GraphCanvas::State::keepInPlace(const Scene& before, std::uint32_t anchor) 
     if (!view().touches(*is) && aim.kind == Aim::Kind::Group) centreOn(is->centre(), zoom);
 }
 
-void GraphCanvas::State::followAim() {
+void GraphCanvas::State::followAim(bool isFirst) {
     const Hierarchy& hierarchy = *scene->hierarchy;
     NodeId node = aim.kind == Aim::Kind::Node ? aim.node : NodeId::None;
     if (aim.kind == Aim::Kind::Conversion && aim.index < scene->analysis().conversions.size()) {
@@ -170,9 +180,7 @@ void GraphCanvas::State::followAim() {
     if (aim.kind == Aim::Kind::Node && aim.index < hierarchy.unitByOutput.size())
         unit = hierarchy.unitByOutput[aim.index];
     if (unit == kNoIndex) return;
-    const Rect& rect = scene->cards[scene->cardOf(unit)].rect;
-    const Rect withSurroundings{rect.x, rect.y - 2 * kMargin, rect.width, rect.height + 4 * kMargin};
-    if (zoom < kReadingZoom || !view().contains(withSurroundings)) showUnit(unit);
+    if (isFirst || zoom < kReadingZoom || !view().contains(surroundings(unit))) showUnit(unit);
 }
 
 void GraphCanvas::State::receive(const SceneWorker::Result& result) {
@@ -190,7 +198,7 @@ void GraphCanvas::State::receive(const SceneWorker::Result& result) {
         showFromTop(scene->bounds);
         untouchedView = NodeId::None;
     }
-    if (hasCards()) followAim();
+    if (hasCards()) followAim(!hadCards);
     aim = {};
     worker.discard(std::move(before));
     restyle(!sameGraph);

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostLines = 8000;
 constexpr double kOffScreen = 64;
+constexpr double kLeastRadius = 2.6;  // a corner this small is not worth its time in a frame of a thousand cards
 
 QRectF onPixels(const QRectF& rect) {
     const QPointF corner(std::round(rect.x()), std::round(rect.y()));
@@ -60,11 +61,14 @@ void PicturePainter::draw(QPainter& painter, const BoxShape& box) const {
     const double radius = box.radius * m_zoom;
     const bool isDot = radius >= 1 && std::max(rect.width(), rect.height()) < 14;
     if (!isDot) rect = onPixels(rect & m_visible);
-    if (radius < 1.6 && !isDot && !box.stroke.colour.visible()) {
-        painter.fillRect(rect.toRect(), toQColor(box.fill));
+    const double width = isDot ? penWidth(box.stroke) : std::round(penWidth(box.stroke));
+    if (radius < kLeastRadius && !isDot && box.fill.visible() && !box.stroke.dashed) {
+        const int border = box.stroke.colour.visible() ? static_cast<int>(width) : 0;
+        if (border > 0) painter.fillRect(rect.toRect(), toQColor(box.stroke.colour));
+        const QRect inside = rect.toRect().adjusted(border, border, -border, -border);
+        if (inside.isValid()) painter.fillRect(inside, toQColor(box.fill));
         return;
     }
-    const double width = isDot ? penWidth(box.stroke) : std::round(penWidth(box.stroke));
     if (box.stroke.colour.visible() && !isDot) rect.adjust(width / 2, width / 2, -width / 2, -width / 2);
     setPen(painter, box.stroke, width);
     painter.setBrush(box.fill.visible() ? QBrush(toQColor(box.fill)) : QBrush());

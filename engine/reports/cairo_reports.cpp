@@ -1,0 +1,202 @@
+#include <cairo-pdf.h>
+#include <cairo.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <ostream>
+
+#include "engine/drawing/draw_scene.h"
+#include "engine/reports/picture_reports.h"
+#include "engine/reports/picture_sheet.h"
+
+namespace kernelscope {
+namespace {
+
+constexpr std::size_t kMostPdfCards = 5000, kMostPngCards = 1000;
+constexpr double kLongestPage = 14'400;  // points; readers refuse more
+constexpr double kPointsPerPixel = 0.75;
+constexpr double kClearance = 18, kStep = 4;  // between a page break and text, and between the breaks that are tried
+constexpr double kLongestPng = 32'000, kMostPixels = 48e6, kSharpPixels = 8e6;
+
+using Surface = std::unique_ptr<cairo_surface_t, void (*)(cairo_surface_t*)>;
+
+cairo_status_t writeTo(void* stream, const unsigned char* bytes, unsigned size) {
+    static_cast<std::ostream*>(stream)->write(reinterpret_cast<const char*>(bytes), size);
+    return CAIRO_STATUS_SUCCESS;  // the stream's owner reports a failed write
+}
+
+void check(cairo_status_t status) {
+    if (status != CAIRO_STATUS_SUCCESS)
+        throw Error({.cause = fmt::format("cannot draw the picture: {}", cairo_status_to_string(status))});
+}
+
+class CairoPainter {
+public:
+    CairoPainter(cairo_surface_t* surface, double scale)
+        : m_owner(cairo_create(surface), cairo_destroy), m_cairo(m_owner.get()) {
+        cairo_scale(m_cairo, scale, scale);
+        cairo_set_line_join(m_cairo, CAIRO_LINE_JOIN_ROUND);
+        // The desktop's font settings must not reach the bytes.
+        cairo_font_options_t* options = cairo_font_options_create();
+        cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+        cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+        cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+        cairo_set_font_options(m_cairo, options);
+        cairo_font_options_destroy(options);
+    }
+
+    /// The picture from `top` to `bottom`, at the top of the surface.
+    void paint(const Picture& picture, double top, double bottom, Progress& progress) {
+        cairo_save(m_cairo);
+        cairo_translate(m_cairo, 0, -top);
+        use(picture.background);
+        cairo_paint(m_cairo);
+        m_top = top;
+        m_bottom = bottom;
+        for (std::size_t index = 0; index < picture.shapes.size(); ++index) {
+            progress.step("Painting", index, picture.shapes.size());
+            std::visit([this](const auto& shape) { draw(shape); }, picture.shapes[index]);
+        }
+        cairo_restore(m_cairo);
+        check(cairo_status(m_cairo));
+    }
+
+private:
+    bool isOutside(double top, double bottom) const { return bottom < m_top - 16 || top > m_bottom + 16; }
+    void use(Colour colour) {
+        cairo_set_source_rgb(m_cairo, colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
+    }
+
+    void finish(Colour fill, const Stroke& stroke) {
+        if (fill.visible()) {
+            use(fill);
+            cairo_fill_preserve(m_cairo);
+        }
+        if (stroke.colour.visible()) {
+            constexpr std::array kDashes{4.0, 2.0};
+            use(stroke.colour);
+            cairo_set_line_width(m_cairo, stroke.width);
+            cairo_set_line_cap(m_cairo, stroke.dashed ? CAIRO_LINE_CAP_BUTT : CAIRO_LINE_CAP_ROUND);
+            cairo_set_dash(m_cairo, kDashes.data(), stroke.dashed ? kDashes.size() : 0, 0);
+            cairo_stroke(m_cairo);
+        }
+        cairo_new_path(m_cairo);
+    }
+
+    void draw(const BoxShape& box) {
+        if (isOutside(box.rect.y, box.rect.bottom())) return;
+        constexpr double kQuarter = std::numbers::pi / 2;
+        const Rect centres = box.rect.grown(-box.radius);
+        cairo_arc(m_cairo, centres.right(), centres.bottom(), box.radius, 0, kQuarter);
+        cairo_arc(m_cairo, centres.x, centres.bottom(), box.radius, kQuarter, 2 * kQuarter);
+        cairo_arc(m_cairo, centres.x, centres.y, box.radius, 2 * kQuarter, 3 * kQuarter);
+        cairo_arc(m_cairo, centres.right(), centres.y, box.radius, 3 * kQuarter, 4 * kQuarter);
+        cairo_close_path(m_cairo);
+        finish(box.fill, box.stroke);
+    }
+
+    void draw(const PathShape& path) {
+        const std::vector<Point>& points = path.points;
+        const auto [first, last] =
+            std::minmax_element(points.begin(), points.end(), [](Point a, Point b) { return a.y < b.y; });
+        if (isOutside(first->y, last->y)) return;
+        cairo_move_to(m_cairo, points.front().x, points.front().y);
+        for (std::size_t at = 1; at < points.size(); at += path.curved ? 3 : 1) {
+            if (path.curved) {
+                cairo_curve_to(m_cairo, points[at].x, points[at].y, points[at + 1].x, points[at + 1].y,
+                               points[at + 2].x, points[at + 2].y);
+            } else {
+                cairo_line_to(m_cairo, points[at].x, points[at].y);
+            }
+        }
+        finish(path.fill, path.stroke);
+    }
+
+    void draw(const TextShape& text) {
+        if (isOutside(text.at.y, text.at.y)) return;
+        cairo_select_font_face(m_cairo, text.face == Face::Mono ? "DejaVu Sans Mono" : "DejaVu Sans",
+                               CAIRO_FONT_SLANT_NORMAL,
+                               text.face == Face::Bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+        cairo_set_font_size(m_cairo, text.size);
+        const std::string words = withoutNonCharacters(text.text);
+        cairo_text_extents_t extents{};
+        cairo_text_extents(m_cairo, words.c_str(), &extents);
+        cairo_move_to(m_cairo, text.at.x - extents.x_advance * static_cast<int>(text.align) / 2, text.at.y);
+        use(text.colour);
+        cairo_show_text(m_cairo, words.c_str());
+        cairo_new_path(m_cairo);
+    }
+
+    /// Cairo gives up the whole picture at U+FFFE or its like.
+    static std::string withoutNonCharacters(std::string text) {
+        for (std::size_t at = 0; at + 2 < text.size(); ++at) {
+            const std::string_view three = std::string_view(text).substr(at, 3);
+            const bool endsPlane =
+                (three[0] & 0x0F) == 0x0F && (three.ends_with("\xBF\xBE") || three.ends_with("\xBF\xBF"));
+            const bool reserved = three.starts_with("\xEF\xB7") && three >= "\xEF\xB7\x90" && three <= "\xEF\xB7\xAF";
+            if (endsPlane || reserved) text[at + 2] = '\xBD';
+        }
+        return text;
+    }
+
+    std::unique_ptr<cairo_t, void (*)(cairo_t*)> m_owner;
+    cairo_t* m_cairo;
+    double m_top = 0, m_bottom = 0;
+};
+
+double pngScale(const Rect& bounds) {
+    const double area = bounds.width * bounds.height;
+    const double wanted = area * 4 <= kSharpPixels ? 2 : 1;
+    return std::min({wanted, kLongestPng / std::max(bounds.width, bounds.height), std::sqrt(kMostPixels / area)});
+}
+
+/// Where a page that starts at `top` ends: not through a line of text, if that can be helped.
+double pageEnd(const Picture& sheet, double top, double longest) {
+    if (top + longest >= sheet.bounds.height) return sheet.bounds.height;
+    for (int step = 0; step < 100; ++step) {
+        const double end = top + longest - step * kStep;
+        const auto crosses = [end](const auto& shape) {
+            const auto* text = std::get_if<TextShape>(&shape);
+            return text && std::abs(text->at.y - end) < kClearance;
+        };
+        if (std::none_of(sheet.shapes.begin(), sheet.shapes.end(), crosses)) return end;
+    }
+    return top + longest;
+}
+
+}  // namespace
+
+void writePngReport(const ReportRequest& request, std::ostream& out) {
+    Picture sheet = drawSheet(request, kMostPngCards);
+    // A PNG cannot be zoomed, so it folds until its cards can be read.
+    for (const std::size_t cards : {150, 30}) {
+        if (pngScale(sheet.bounds) < kReadingZoom) sheet = drawSheet(request, cards);
+    }
+    const double scale = pngScale(sheet.bounds);
+    const Surface surface(
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, static_cast<int>(std::ceil(sheet.bounds.width * scale)),
+                                   static_cast<int>(std::ceil(sheet.bounds.height * scale))),
+        cairo_surface_destroy);
+    CairoPainter(surface.get(), scale).paint(sheet, 0, sheet.bounds.height, request.progress);
+    check(cairo_surface_write_to_png_stream(surface.get(), writeTo, &out));
+}
+
+void writePdfReport(const ReportRequest& request, std::ostream& out) {
+    const Picture sheet = drawSheet(request, kMostPdfCards);
+    const double scale = std::min(kPointsPerPixel, kLongestPage / sheet.bounds.width);
+    const Surface surface(cairo_pdf_surface_create_for_stream(writeTo, &out, 1, 1), cairo_surface_destroy);
+    cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "");  // else it is the present time
+    for (double top = 0; top < sheet.bounds.height;) {
+        const double bottom = pageEnd(sheet, top, kLongestPage / scale);
+        cairo_pdf_surface_set_size(surface.get(), sheet.bounds.width * scale, (bottom - top) * scale);
+        CairoPainter(surface.get(), scale).paint(sheet, top, bottom, request.progress);
+        cairo_surface_show_page(surface.get());
+        top = bottom;
+    }
+    cairo_surface_finish(surface.get());
+    check(cairo_surface_status(surface.get()));
+}
+
+}  // namespace kernelscope
