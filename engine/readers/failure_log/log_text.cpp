@@ -4,6 +4,7 @@
 
 #include "engine/base/json_parser.h"
 #include "engine/base/text.h"
+#include "engine/readers/colour_codes.h"
 
 namespace kernelscope::logs {
 namespace {
@@ -63,25 +64,6 @@ std::string unescaped(std::string_view line) {
     return out;
 }
 
-/// A colour code's escape character is often lost in pasting, or shown as `^[`.
-std::size_t colourCodeLength(std::string_view text) {
-    const std::size_t start = text.starts_with('\x1b') ? 1 : text.starts_with("^[") ? 2 : 0;
-    if (start >= text.size() || text[start] != '[') return 0;
-    const std::size_t end = text.substr(0, 32).find_first_not_of("0123456789;?", start + 1);
-    if (end == kNowhere) return 0;
-    return start > 0 || (text[end] == 'm' && end > 1) ? end + 1 : 0;
-}
-
-void removeColours(std::string_view line, std::string& out) {
-    out.clear();
-    for (std::size_t at = 0; (at = line.find_first_of("\x1b^[")) != kNowhere;) {
-        const std::size_t length = colourCodeLength(line.substr(at));
-        out.append(line.substr(0, length > 0 ? at : at + 1));
-        line.remove_prefix(at + std::max<std::size_t>(length, 1));
-    }
-    out.append(line);
-}
-
 bool isTimeOrDate(std::string_view word) {
     return word.size() >= 8 && isDigit(word.front()) && word.find_first_not_of("0123456789-:.,/+TZ") == kNowhere;
 }
@@ -126,10 +108,8 @@ std::string flattened(std::string_view text, Progress& progress) {
     if (!notebook.empty()) text = notebook;
     std::string out;
     out.reserve(text.size());
-    std::string plain;
     const auto append = [&](std::string_view line, std::size_t /*offset*/) {
-        removeColours(line, plain);
-        appendWords(out, trimmed(plain));
+        appendWords(out, trimmed(withoutColourCodes(line)));
     };
     forEachLine(text, [&](std::string_view line, std::size_t offset) {
         progress.step("Reading the log", offset, text.size());

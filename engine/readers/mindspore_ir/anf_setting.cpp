@@ -76,7 +76,8 @@ Setting settingOf(const Module& module, const Input& input) {
     const std::vector<std::string> names = passNamesAround(input.path);
     const std::optional<Device> shown = deviceShownBy(evidence, names);
     // Before 2.3 every Ascend kernel leaves a pri_format behind, so kernels without one are not Ascend's.
-    const bool likelyCpu = evidence.kernels || module.era == Era::From2_3 || hasAny(names.front(), {"hwopt_common"});
+    const auto isBackendPass = [](const std::string& name) { return hasAny(name, {"hwopt_common"}); };
+    const bool likelyCpu = evidence.kernels || module.era == Era::From2_3 || std::ranges::any_of(names, isBackendPass);
 
     Setting setting{shown.value_or(likelyCpu ? Device::Cpu : Device::Ascend)};
     const bool old = module.era == Era::UpTo1_1;

@@ -200,36 +200,58 @@ bool startsWithNode(WireMessage graph) {
            fieldOf(node->message(), 4).has_value();
 }
 
-bool isBareGraph(const Input& input) { return input.bytes.starts_with('\n'); }
+/// A model starts with its version, 1, and then its graph in field 4; an ONNX model has text there.
+bool isModel(std::string_view bytes) { return bytes.starts_with("\x08\x01\x22"); }
+
+/// On Windows MindSpore writes the file as text, which puts a carriage return before every byte 10.
+Input withLineEndsUndone(const Input& input) {
+    const std::string_view bytes = input.bytes;
+    if (!isModel(bytes) || bytes.substr(0, 12).find("\r\n") == std::string_view::npos) return input;
+    std::string restored;
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        if (bytes[at] == '\n' && bytes[at - 1] != '\r') return input;
+        if (!bytes.substr(at).starts_with("\r\n")) restored += bytes[at];
+    }
+    Input result = Input::fromBytes(input.name, std::move(restored));
+    result.path = input.path;
+    return result;
+}
+
+WireMessage graphIn(const Input& input) {
+    const WireMessage file(input.name, input.bytes);
+    const auto graph = isModel(input.bytes) ? fieldOf(file, 4) : std::nullopt;
+    return graph ? graph->message() : file;
+}
+
+/// From 2.3 on many attributes are operands; before, no scalar operand reaches a kernel graph.
+bool hasAttributesAsOperands(const Function& function, const Apply& node) {
+    const auto isScalar = [](const Operand& operand) { return operand.type.kind == Kind::Scalar; };
+    if (node.op.starts_with("PrimFunc_")) return true;
+    if (std::ranges::none_of(node.operands, isScalar)) return false;
+    if (node.op == "MatMul" || node.op == "BiasAdd" || node.op == "BatchNorm" || node.op == "Concat") return true;
+    return function.name.starts_with("kernel_graph") && !function.name.starts_with("kernel_graph_") &&
+           node.op != "TupleGetItem" && node.op != "MakeTuple" && node.op != "Depend";
+}
 
 }  // namespace
 
 bool isBinaryGraph(const Input& input, std::string_view /*head*/) {
+    if (!isModel(input.bytes) && !input.bytes.starts_with('\n')) return false;
     try {
-        if (isBareGraph(input)) return startsWithNode({input.name, input.bytes});
-        // A model starts with its version, 1, and then its graph in field 4; an ONNX model has text there.
-        if (!input.bytes.starts_with("\x08\x01\x22")) return false;
-        const auto graph = fieldOf({input.name, input.bytes}, 4);
-        return graph && startsWithNode(graph->message());
+        return startsWithNode(graphIn(withLineEndsUndone(input)));
     } catch (const Error&) {
         return false;
     }
 }
 
 Document readBinaryGraph(const Input& input, Progress& progress) {
-    const WireMessage file(input.name, input.bytes);
-    const auto graph = isBareGraph(input) ? std::nullopt : fieldOf(file, 4);
+    const Input restored = withLineEndsUndone(input);
     Module module{.recordsOnlyAttributes = true};
-    module.functions.push_back(readGraph(graph ? graph->message() : file, input, progress));
-    for (Apply& node : module.functions.front().nodes) {
-        const bool hasScalarOperand = std::ranges::any_of(
-            node.operands, [](const Operand& operand) { return operand.type.kind == Kind::Scalar; });
-        const bool isFunctional =
-            node.op.starts_with("PrimFunc_") ||
-            (hasScalarOperand && (node.op == "MatMul" || node.op == "BiasAdd" || node.op == "BatchNorm"));
+    Function& function = module.functions.emplace_back(readGraph(graphIn(restored), restored, progress));
+    for (Apply& node : function.nodes) {
         if (node.op == "MakeTuple" || node.op == "Load") module.era = std::max(module.era, Era::From1_2);
         if (node.attributes.find("is_backend_cast")) module.era = std::max(module.era, Era::From2_0);
-        if (isFunctional) module.era = Era::From2_3;
+        if (hasAttributesAsOperands(function, node)) module.era = Era::From2_3;
         node.op = std::string(plainOpName(node.op));
     }
     Document document = toDocument(std::move(module), input, progress);

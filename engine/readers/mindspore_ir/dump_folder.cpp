@@ -114,7 +114,11 @@ std::vector<fs::path> pathsBesides(const std::vector<Pass>& passes, const fs::pa
 }
 
 std::vector<Pass> passesBeside(const fs::path& file) {
-    if (kindOf(file.filename().string()).holds == Holds::Other) return {};
+    // MindSpore ends each name in a counter: `_0109.ir`.
+    const std::string stem = file.stem().string();
+    const std::string_view counter = std::string_view(stem).substr(stem.rfind('_') + 1);
+    const bool isCounted = (counter.size() == 4 && parseInteger(counter)) || stem.starts_with("ms_output_");
+    if (!isCounted && kindOf(file.filename().string()).holds == Holds::Other) return {};
     return passesIn(file.has_parent_path() ? file.parent_path() : ".", 0);
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
+#include "engine/readers/colour_codes.h"
 #include "engine/readers/mindspore_ir/dump_folder.h"
 #include "engine/readers/mindspore_ir/ir_syntax.h"
 #include "engine/readers/mindspore_ir/mindspore_readers.h"
@@ -338,13 +339,14 @@ private:
 
 bool isAnalyzeFail(const Input& input, std::string_view head) {
     return input.path.filename().string().starts_with("analyze_fail") || has(head, "last analyze fail log message") ||
-           has(head, "function graphs evaluation fails") || has(head, "# [No.1] ");
+           has(head, "function graphs evaluation fails") || has(head, "\n#------------------------> ");
 }
 
 /// What a file of `save_graphs` that holds no graph is; empty for any other.
 std::string_view tableKind(const Input& input, std::string_view head) {
     const std::string name = input.path.filename().string();
     if (has(head.substr(0, 200), "_DataPrepareActor(")) return "the runtime's table of actors";
+    if (head.starts_with("# [No.1] ") && !isAnalyzeFail(input, head)) return "a second print of the .ir file before it";
     if (!name.ends_with(".ir") || has(head, "IR entry")) return {};
     if (name.starts_with("somas_")) return "the memory planner's table";
     if (name.starts_with("task_error_debug") || name.starts_with("task_info")) return "a table of device tasks";
@@ -387,9 +389,11 @@ Document readAnalyzeFail(std::string_view text) {
 
 bool isIrDump(const Input& input, std::string_view head) {
     if (input.isFolder || has(head.substr(0, 512), std::string_view("\0", 1))) return false;
-    if (!tableKind(input, head).empty() || input.path.filename().string().starts_with("analyze_fail")) return true;
+    if (!tableKind(input, head).empty() || head.starts_with("# [No.1] ")) return true;
+    if (input.path.filename().string().starts_with("analyze_fail")) return true;
+    const std::string plain = withoutColourCodes(head);
     bool sawNode = false;
-    for (std::string_view rest = head; !rest.empty();) {
+    for (std::string_view rest = plain; !rest.empty();) {
         const std::string_view line = takeLine(rest);
         const LineKind kind = kindOf(line);
         if (kind == LineKind::Comment && (has(line.substr(0, 12), "IR entry") || has(line, "analyze fail log")))
@@ -404,11 +408,11 @@ Document readIrDump(const Input& input, Progress& progress) {
     const std::string head = input.head();
     if (const std::string_view table = tableKind(input, head); !table.empty()) {
         return nothingToSelect(
-            {fmt::format("This file is {}, and holds no graph to select kernels for. Open the whole "
+            {fmt::format("This file is {}, and has nothing to select kernels for. Open the whole "
                          "dump folder, or its graph_build or select_kernel file.",
                          table)});
     }
-    const std::string text = input.text();
+    const std::string text = withoutColourCodes(input.text());
     if (isAnalyzeFail(input, head)) return readAnalyzeFail(text);
     Document document = toDocument(DumpParser(input, progress).parse(text), input, progress);
     document.alternatives = otherPassesBeside(input.path);

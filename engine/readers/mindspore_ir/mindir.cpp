@@ -237,8 +237,8 @@ private:
         const auto reaches = [&version](std::int64_t major, std::int64_t minor) {
             return version >= std::pair(major, minor);
         };
-        // Releases up to 1.x write the version of the format here, not their own.
-        if (!reaches(2, 0)) m_module.release.clear();
+        // Early releases all write 1.1.0 or less here.
+        if (!reaches(1, 2)) m_module.release.clear();
         m_module.era = reaches(2, 3) ? Era::From2_3 : reaches(2, 0) ? Era::From2_0 : Era::From1_2;
         const auto isOld = [](const Apply& node) {
             return node.op == "TensorAdd" || node.op == "make_tuple" || node.op == "tuple_getitem";

@@ -125,7 +125,8 @@ std::vector<ProfileRow> readMindSporeTable(const Input& input, Progress& progres
             throw Error(std::move(diagnostic));
         };
         const std::vector<std::string> cells = takeRecord(rest, columns->separator);
-        if (std::ranges::all_of(cells, &std::string::empty) || cells.front().starts_with('#')) continue;
+        const bool isRemark = cells.front().starts_with('#') || cells.front().starts_with("```");
+        if (isRemark || std::ranges::all_of(cells, &std::string::empty)) continue;
         if (cells.size() <= std::max({*columns->name, columns->op.value_or(0), columns->ports.value_or(0),
                                       columns->time.value_or(0)})) {
             fail(fmt::format("this row has {}, and the header has {}", counted(cells.size(), "cell"), columns->count));
