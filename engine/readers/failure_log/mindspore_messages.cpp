@@ -10,6 +10,7 @@ namespace kernelscope::logs {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+constexpr std::size_t kMostPorts = 4096;
 constexpr std::string_view kCaptureADump =
     "Run again with save_graphs on (MS_DEV_SAVE_GRAPHS=2 in late 2.x) and open the dump folder";
 
@@ -73,6 +74,7 @@ void addCandidates(std::string_view text, std::string_view backend, Finding& fin
 }
 
 void appendTensors(const anf::Type& type, std::vector<TensorType>& tensors) {
+    if (tensors.size() >= kMostPorts) return;
     if (type.kind == anf::Type::Kind::Tensor || type.kind == anf::Type::Kind::Scalar) tensors.push_back(type.tensor);
     for (const anf::Type& item : type.items) appendTensors(item, tensors);
 }
@@ -169,7 +171,7 @@ std::optional<Finding> libraryFailure(std::string_view /*before*/, Cursor& after
     const std::string_view supported = rest.until("But current operator's", kNowhere);
     std::vector<std::string> faults;
     bool inOutputs = false;
-    while (rest.skipPast("putDesc [", 100) && finding.inputs.size() + finding.outputs.size() < 1000) {
+    while (rest.skipPast("putDesc [", 100) && finding.inputs.size() + finding.outputs.size() < kMostPorts) {
         const bool labelledOutput = rest.taken().ends_with("OutputDesc [");
         const std::string_view index = rest.until("] is", 12);
         // Some releases label the outputs InputDesc too, and count from 0 again.

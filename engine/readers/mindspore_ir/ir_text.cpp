@@ -74,6 +74,12 @@ Era eraShownBy(std::string_view text) {
     return any({"primitive_attrs:", " Return(", "= MakeTuple(", "= Load(", "], ("}) ? Era::From1_2 : Era::UpTo1_1;
 }
 
+std::size_t itemsIn(const Type& type) {
+    std::size_t count = type.items.size();
+    for (const Type& item : type.items) count += itemsIn(item);
+    return count;
+}
+
 class DumpParser {
 public:
     DumpParser(const Input& input, Progress& progress) : m_input(input), m_progress(progress) {}
@@ -176,7 +182,7 @@ private:
         const std::string types = fmt::format("({})", line.substr(colon));
         std::string_view rest = types;
         if (const Signature signature = takeSignature(rest); !signature.inputs.empty()) {
-            parameter.type = parseType(signature.inputs.front());
+            parameter.type = typeOf(signature.inputs.front());
         }
         const std::size_t flag = line.rfind("IsWeight:");
         parameter.isWeight = flag != kNowhere ? has(line.substr(flag), "true")
@@ -293,11 +299,21 @@ private:
         }
     }
 
+    /// `Tuple[Bool*9999]` is short to write, so the file as a whole has a bound too.
+    Type typeOf(std::string_view text) {
+        Type type = parseType(text);
+        m_tupleItems += itemsIn(type);
+        if (m_tupleItems <= limits::kNodes) return type;
+        throw Error({.file = m_input.name,
+                     .line = m_line,
+                     .cause = fmt::format("its tuples are past the limit of {} items", limits::kNodes)});
+    }
+
     void readInferredTypes(const Signature& signature) {
-        if (!signature.outputs.empty()) m_node->type = parseType(signature.outputs.front());
+        if (!signature.outputs.empty()) m_node->type = typeOf(signature.outputs.front());
         if (signature.inputs.size() != m_node->operands.size()) return;
         for (std::size_t index = 0; index < signature.inputs.size(); ++index) {
-            Type type = parseType(signature.inputs[index]);
+            Type type = typeOf(signature.inputs[index]);
             if (type.kind != Type::Kind::NotInferred) m_node->operands[index].type = std::move(type);
         }
     }
@@ -328,7 +344,7 @@ private:
     Progress& m_progress;
     Module m_module;
     std::string m_entry;
-    std::size_t m_current = 0, m_nodeCount = 0, m_skipped = 0;
+    std::size_t m_current = 0, m_nodeCount = 0, m_skipped = 0, m_tupleItems = 0;
     Apply* m_node = nullptr;  ///< whose detail lines follow
     Apply m_return;
     Diagnostic m_firstSkipped;

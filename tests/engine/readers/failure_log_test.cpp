@@ -132,7 +132,7 @@ class FailureLogTest : public QObject {
 private slots:
     void eachMessageBecomesADiagnosisWithOnlyItsOwnDTypes() {
         for (const Case& expected : kCases) {
-            const auto analysis = analysisOf(documentOf(pasted(std::string(expected.text))));
+            const auto analysis = analysed(documentOf(pasted(std::string(expected.text))));
             const Document& document = *analysis->document;
             QVERIFY2(document.graph.ops().size() == 1, expected.text.data());
             const NodeId op = document.graph.ops().front();
@@ -152,7 +152,7 @@ private slots:
     }
 
     void anAscendMessageIsReplayedFromItsOwnCandidates() {
-        const auto analysis = analysisOf(documentOf(pasted(powLog() + powLog())));
+        const auto analysis = analysed(documentOf(pasted(powLog() + powLog())));
         QCOMPARE(analysis->graph.ops().size(), 1U);
         const NodeId pow = analysis->graph.find("Default/Pow-op2");
         QCOMPARE(analysis->trace(pow).candidates.size(), 3U);
@@ -195,7 +195,7 @@ private slots:
             withLog(modelOfTwoErfs("onnxruntime", "float32"),
                     "Could not find an implementation for Erf(13) node with name 'Default/b/Erf-op2'");
         QCOMPARE(logged.nodes, std::vector{logged.document.graph.find("Default/b/Erf-op2")});
-        const auto analysis = analysisOf(logged.document);
+        const auto analysis = analysed(logged.document);
         QCOMPARE(analysis->trace(logged.nodes[0]).verdict.status, Status::Exact);
         QCOMPARE(analysis->statusOf(logged.nodes[0]), Status::Unmatched);
         QCOMPARE(analysis->summary.differsFromRecord, 1U);

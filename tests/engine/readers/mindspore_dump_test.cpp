@@ -55,7 +55,7 @@ private slots:
     }
 
     void agreementAndDifferenceAreBothTold() {
-        const auto analysis = analysisOf(documentOf(pasted(oldDump())));
+        const auto analysis = analysed(documentOf(pasted(oldDump())));
         QCOMPARE(analysis->policy->info().name, "ascend-1.10");
         const NodeId conv = analysis->graph.find(kConv), mul = analysis->graph.find("Default/Mul-op2");
         QCOMPARE(analysis->agreesWithRecord(conv), true);
@@ -71,13 +71,13 @@ private slots:
         const NodeId conv = document.graph.find(kConv), input = document.graph.find("x");
         Document onCpu = document;
         onCpu.target.policy = "mindspore-cpu-2";
-        QCOMPARE(analysisOf(onCpu)->agreesWithRecord(conv), std::nullopt);
-        QCOMPARE(analysisOf(onCpu)->statusOf(conv), Status::Exact);
+        QCOMPARE(analysed(onCpu)->agreesWithRecord(conv), std::nullopt);
+        QCOMPARE(analysed(onCpu)->statusOf(conv), Status::Exact);
 
         Node edited = document.graph[input];
         edited.outputs[0].dtype = DType::Float64;
         document.graph.replace(input, edited);
-        QCOMPARE(analysisOf(document)->statusOf(conv), Status::Unmatched);
+        QCOMPARE(analysed(document)->statusOf(conv), Status::Unmatched);
     }
 
     void recordsSurviveSavingAsAGraphFile() {
@@ -87,7 +87,7 @@ private slots:
     }
 
     void aDumpOfTwoPointThreeShowsOnlyWhatItRecorded() {
-        const auto analysis = analysisOf(documentOf(pasted(dataFile("mindspore/ascend-2.5.ir"))));
+        const auto analysis = analysed(documentOf(pasted(dataFile("mindspore/ascend-2.5.ir"))));
         const NodeId split = analysis->graph.ops().at(0);
         QCOMPARE(analysis->graph[split].outputs.at(1), (TensorType{DType::Float16, {kUnknownDim, 16}}));
         QCOMPARE(analysis->graph[split].attributes["name"].text(), "a, (b");
@@ -156,7 +156,7 @@ private slots:
 
     void mindIrAndTheBinaryGraphGiveTheSameVerdicts() {
         for (const char* file : {"mindspore/net.mindir", "mindspore/net.pb"}) {
-            const auto analysis = analysisOf(documentOf(pasted(dataFile(file))));
+            const auto analysis = analysed(documentOf(pasted(dataFile(file))));
             const Graph& graph = analysis->graph;
             QCOMPARE(analysis->policy->info().name, "mindspore-cpu-2");
             QCOMPARE(opsOf(graph), "Conv2D Concat Split Add Softplus");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "engine/catalog.h"
+#include "tests/engine/small_graphs.h"
 #include "tests/support/test_files.h"
 
 namespace kernelscope::testing {
@@ -15,11 +15,6 @@ inline Document documentOf(const Input& input) {
 
 inline Input pasted(std::string text) { return Input::fromBytes("pasted", std::move(text)); }
 inline std::string dataFile(std::string_view name) { return fileBytes(sourcePath("tests/data") / name); }
-
-inline std::shared_ptr<const Analysis> analysisOf(Document document) {
-    Progress progress;
-    return analyse(std::make_shared<const Document>(std::move(document)), progress);
-}
 
 inline bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
@@ -39,7 +34,7 @@ inline std::size_t beginningsThatOpen(const std::string& bytes, std::size_t step
     std::size_t opened = 0;
     for (std::size_t size = 0; size < bytes.size(); size += step) {
         try {
-            analysisOf(documentOf(pasted(bytes.substr(0, size))));
+            analysed(documentOf(pasted(bytes.substr(0, size))));
             ++opened;
         } catch (const Error&) {
             continue;

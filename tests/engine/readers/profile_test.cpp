@@ -45,7 +45,7 @@ private slots:
     }
 
     void aTableOpenedAloneGivesItsRecordedKernels() {
-        const auto analysis = analysisOf(documentOf(pasted(dataFile("mindspore/framework_raw.csv"))));
+        const auto analysis = analysed(documentOf(pasted(dataFile("mindspore/framework_raw.csv"))));
         const NodeId matMul = analysis->graph.ops().at(0), add = analysis->graph.ops().at(1);
         QCOMPARE(analysis->graph.typeOf(analysis->graph[matMul].inputs[0]).shape, (Shape{64, 32}));
         QCOMPARE(toText(analysis->trace(matMul).selectedKernel()->outputs[0]), "float16:FRACTAL_NZ");
