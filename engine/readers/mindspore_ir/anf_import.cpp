@@ -260,6 +260,7 @@ private:
             makesTuple(node.op) || takesItem(node.op) || passesFirstOn(node.op) || needsNoKernel(node);
         if (!isStructure && node.type.kind != Kind::NotInferred) return {addOp(function, node)};
         ++(isStructure ? m_structure : m_untyped);
+        if (node.op == "UpdateState") return {};  // Order alone, though a binary graph does not type it as a monad.
 
         if (makesTuple(node.op) &&
             std::ranges::any_of(node.operands, [this](const Operand& operand) { return isKnown(operand); })) {

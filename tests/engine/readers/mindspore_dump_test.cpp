@@ -124,6 +124,13 @@ private slots:
         QCOMPARE(document.warnings.at(0).line, 6);
     }
 
+    void aStateUpdateIsNoInputEvenWithoutAType() {
+        const Document document = documentOf(
+            pasted("%0(a) = UpdateState(U, %para1_x)\n%1(b) = Assign(%para1_x, %para2_y, %0)\n"
+                   ": (<Ref[Tensor(F32)], (2)>, <Tensor[Float32], (2)>, <null>) -> (<Tensor[Float32], (2)>)\n"));
+        QCOMPARE(nodeNamed(document, "Assign-1").inputs.size(), 2U);
+    }
+
     void aFolderOpensTheGraphWhoseSelectionFailedElseTheLargest() {
         const QTemporaryDir scratch;
         const std::filesystem::path folder = scratch.path().toStdString();
