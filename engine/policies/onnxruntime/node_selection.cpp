@@ -63,6 +63,10 @@ constexpr Rule kExpandedRaised{
     kInline};
 constexpr Rule kCalled{"onnxruntime.local-function",
                        "{op} is a function of the model, and is replaced by its nodes: {ops}", kInline};
+constexpr Rule kBodyUnknown{
+    "onnxruntime.body-unknown",
+    "no kernel takes {op} here, so it runs only if the nodes of its function body do, and those are not known",
+    kInline};
 constexpr Rule kBodyFails{"onnxruntime.body-fails", "{op} is replaced by its function body, where {failure}", kInline};
 
 constexpr Rule kCastRemoved{"onnxruntime.cast-removed",
@@ -333,6 +337,12 @@ private:
             return;
         }
         addNotes(remedies(m_definition, m_call, m_passedOver ? asked : m_providers, m_setting));
+        if (m_definition.bodyRow(m_query.attributes)) {
+            // ONNX Runtime's message, if there is one, would be about a node of the body.
+            m_trace.notes.insert(m_trace.notes.begin(), m_trace.verdict.why);
+            m_trace.verdict.why = {&kBodyUnknown, {}, {{"op", m_definition.label()}}};
+            return;
+        }
         m_trace.facts.set("message", message);
         m_trace.notes.push_back({&kMessage, {}, {{"message", std::move(message)}}});
     }

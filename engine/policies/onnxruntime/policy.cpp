@@ -52,7 +52,7 @@ void markStop(Session& session) {
         return;
     auto stop = std::ranges::find_if(steps, &Step::open);
     if (stop == steps.end()) stop = std::ranges::find_if(steps, &Step::raisedInVain);
-    if (stop == steps.end()) return;
+    if (stop == steps.end() || stop->definition->bodyRow(stop->node->attributes)) return;
     for (Index index = stop - steps.begin(); index != kNone; index = session.frames[steps[index].frame].parent) {
         steps[index].hints.stopsSession = true;
     }

@@ -167,7 +167,7 @@ def bodies_at(schema: onnx.defs.OpSchema, opset: int) -> list[Row]:
         written_for = max((v for v in schema.context_dependent_function_opset_versions if v <= opset), default=None)
         if written_for is None:
             return []
-        variants = [] if schema.deprecated else BODY_VARIANTS.get(schema.name, [])
+        variants = [when for when in BODY_VARIANTS.get(schema.name, []) if when.keys() <= schema.attributes.keys()]
         rows = [
             ({"when": when} if when else {}) | {"nodes": built_body(schema, written_for, when)} for when in variants
         ]

@@ -142,7 +142,23 @@ private slots:
         QCOMPARE(analysis->summary.casts, 2U);
     }
 
-    void anIsolatedCastIsATypeError() {
+    void anIsolatedCastIsRaisedSince131() {
+        const auto analysis =
+            half("Relu").cast("float16").halves("Sigmoid").target("registry", "onnxruntime-1.32").analysed();
+        QCOMPARE(whyOf(*analysis, "n1"), "onnxruntime.cast-removed");
+        QCOMPARE(analysis->summary.casts, 2U);
+    }
+
+    void groupNormalizationRunsThroughItsBody() {
+        for (const int opset : {18, 21}) {
+            const auto analysis =
+                Model(opset).source("x", "float32").op("GroupNormalization", "float32", Strings(3, "x")).analysed();
+            QCOMPARE(whyOf(*analysis, "n0"), "onnxruntime.expanded");
+            QCOMPARE(analysis->summary.assumed, 0U);
+        }
+    }
+
+    void anIsolatedCastWasATypeError() {
         QCOMPARE(whyOf(*half("Relu").cast("float16").halves("Sigmoid").analysed(), "n1"), "onnxruntime.isolated-cast");
     }
 
@@ -167,10 +183,10 @@ private slots:
     }
 
     void aBodyThatIsNotSpelledOutIsAnAssumption() {
-        const auto analysis = half("Celu").analysed();
-        QCOMPARE(whyOf(*analysis, "n0"), "onnxruntime.forbidden-dtype");
         const auto clip = Model().source("x", "bfloat16").op("Clip", "bfloat16").analysed();
         QVERIFY(!textOf(traceOf(*clip, "n0").assumptions, "onnxruntime.unwritten-body").empty());
+        QCOMPARE(whyOf(*clip, "n0"), "onnxruntime.body-unknown");
+        QVERIFY(!traceOf(*clip, "n0").facts["stops_session"].isTrue());
         const auto contributed = half("com.microsoft:Gelu").analysed();
         QVERIFY(!textOf(traceOf(*contributed, "n0").assumptions, "onnxruntime.hidden-body").empty());
     }
@@ -249,6 +265,7 @@ private slots:
         QCOMPARE(why(17, "Mish", {"x"}), "onnxruntime.op-newer-than-opset");
         QCOMPARE(why(17, "Upsample", {"x", "x"}), "onnxruntime.deprecated");
         QCOMPARE(why(17, "Add", {"x", "d"}), "onnxruntime.mixed-dtypes");
+        QCOMPARE(why(17, "Celu", {"d"}), "onnxruntime.forbidden-dtype");
         QCOMPARE(why(17, "Add", {"x"}), "onnxruntime.missing-argument");
         QCOMPARE(why(17, "Relu", {"x", "x"}), "onnxruntime.surplus-argument");
         QCOMPARE(why(17, "ai.onnx:Relu", {"x"}), "onnxruntime.fits");

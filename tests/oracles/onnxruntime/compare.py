@@ -120,7 +120,7 @@ def cast_place_differences(seen: Observation, report: Report) -> Iterator[str]:
 
 def select(cli: Path, model: Path, registry: str, providers: list[str]) -> Report:
     options = ["--format", "json", "--registry", registry, "--set", "providers=" + ",".join(providers)]
-    done = subprocess.run([cli, "select", model, *options], capture_output=True, text=True, check=False)
+    done = subprocess.run([cli.absolute(), "select", model, *options], capture_output=True, text=True, check=False)
     if done.returncode not in (0, 1):
         sys.exit(f"{model.name}: kernelscope-cli ended with {done.returncode}: {done.stderr}")
     return json.loads(done.stdout)
