@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
-pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(Cairo REQUIRED cairo)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libcgraph libgvc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,5 +9,5 @@ add_library(kernelscope_engine STATIC ${sources} $<TARGET_OBJECTS:kernelscope_re
 target_precompile_headers(kernelscope_engine PRIVATE ${KERNELSCOPE_COMMON_HEADERS})
 target_link_libraries(kernelscope_engine
     PUBLIC kernelscope_kernels fmt::fmt
-    PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf PkgConfig::Cairo PkgConfig::Graphviz
+    PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz
         Threads::Threads)

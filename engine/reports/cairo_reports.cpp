@@ -1,5 +1,5 @@
-#include <cairo-pdf.h>
-#include <cairo.h>
+#include <cairo/cairo-pdf.h>
+#include <cairo/cairo.h>
 #include <fmt/format.h>
 
 #include <algorithm>
