@@ -11,6 +11,7 @@
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/mindspore_ir/mindspore_readers.h"
 #include "engine/readers/onnx/onnx_reader.h"
+#include "engine/readers/paddle_model/paddle_model_reader.h"
 #include "engine/readers/profile/profile_reader.h"
 #include "engine/readers/unread/unread_files.h"
 #include "engine/registry/op_info.h"
@@ -33,8 +34,8 @@ std::span<const Policy* const> allPolicies() {
 // Each is asked in turn, so those that are surest of their files come first.
 std::span<const Reader> allReaders() {
     static const std::vector<Reader> readers{
-        kMindIrReader,     kBinaryGraphReader, kOnnxReader,    kGraphJsonReader,
-        kDumpFolderReader, kIrDumpReader,      kProfileReader,
+        kMindIrReader,     kBinaryGraphReader, kPaddleModelReader, kOnnxReader,
+        kGraphJsonReader,  kDumpFolderReader,  kIrDumpReader,      kProfileReader,
         kFailureLogReader,  // reads all of any text
         kUnreadFiles,       // stays last
     };

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/ops/geometry.h"
+#include "engine/ops/paddle_types.h"
 #include "engine/ops/rules.h"
 
 // Only an op's main output is inferred: XShape and saved statistics play no part in selection.
@@ -26,13 +27,8 @@ const Shape& shapeOfX(const OpCall& call) { return call.shape(x(call)); }
 DType statedDType(const OpCall& call, std::string_view name, DType fallback) {
     const Json& value = call.attribute(name);
     if (value.isString()) return parseDType(value.text()).value_or(DType::Unknown);
-    constexpr std::array kFrom0{DType::Bool,    DType::Int16,   DType::Int32,  DType::Int64,
-                                DType::Float16, DType::Float32, DType::Float64};
-    constexpr std::array kFrom20{DType::UInt8, DType::Int8, DType::BFloat16, DType::Complex64, DType::Complex128};
     const std::int64_t code = value.asInt().value_or(-1);
-    if (code < 0) return fallback;
-    if (code < std::ssize(kFrom0)) return kFrom0[code];
-    return code >= 20 && code - 20 < std::ssize(kFrom20) ? kFrom20[code - 20] : DType::Unknown;
+    return code < 0 ? fallback : paddleDType(code).value_or(DType::Unknown);
 }
 
 template <Shape (*ShapeOf)(const OpCall&)>

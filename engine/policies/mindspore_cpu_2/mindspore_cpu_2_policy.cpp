@@ -217,7 +217,10 @@ public:
             }
         }
         for (std::uint32_t index = 0; index < graph.outputs.size(); ++index) {
-            castFor(walk, {NodeId::None, index}, graph.typeOf(graph.outputs[index]).dtype);
+            // Within a tuple of results, one of a node's several outputs is converted only as it is copied out.
+            const Value output = graph.outputs[index];
+            if (!output.present() || (graph.outputs.size() > 1 && graph[output.node].outputs.size() > 1)) continue;
+            castFor(walk, {NodeId::None, index}, graph.typeOf(output).dtype);
         }
     }
 
@@ -231,7 +234,10 @@ private:
         const Value value = valueAt(walk.graph(), use);
         if (!value.present()) return;
         const TensorType& type = walk.graph().typeOf(value);
-        walk.convert(value, use, convert({type, walk.graph()[value.node].kind, walk.state(value), {wanted}}));
+        // MindSpore gives each reader a Cast of its own.
+        for (const ConversionStep& step : convert({type, walk.graph()[value.node].kind, walk.state(value), {wanted}})) {
+            walk.route(use, walk.addConversion(value, std::nullopt, step));
+        }
     }
 
     PolicyInfo m_info{

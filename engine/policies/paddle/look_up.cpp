@@ -54,11 +54,15 @@ constexpr Rule kOneDnnLacksDType{"paddle.onednn-lacks-dtype", "oneDNN is asked f
                                  "operator.cc: OperatorWithKernel::SupportsMKLDNN"};
 constexpr Rule kOneDnnNeedsCpu{"paddle.onednn-needs-cpu", "oneDNN is asked for, but serves only the cpu place",
                                kPreferences};
-constexpr Rule kOneDnnExempt{"paddle.onednn-exempt", "oneDNN is asked for, but {op} always stays plain", kExemptions};
-constexpr Rule kOneDnnOwnRule{"paddle.onednn-own-rule",
-                              "{op} decides on oneDNN by a rule of its own, which can hang on the tensor's memory at "
-                              "run time; we take it to stay plain",
-                              kExemptions};
+constexpr Rule kOneDnnExempt{"paddle.onednn-exempt", "oneDNN is asked for, but {op} ignores that and stays plain",
+                             kExemptions};
+constexpr Rule kOneDnnNeedsBlocks{"paddle.onednn-needs-blocks",
+                                  "oneDNN is asked for, but {op} takes it only for an input in a blocked oneDNN format",
+                                  kExemptions};
+constexpr Rule kTakenAsUnblocked{"paddle.taken-as-unblocked",
+                                 "{op} decides on oneDNN by how its input lies in memory at run time, and we take that "
+                                 "to be no blocked format",
+                                 kExemptions};
 constexpr Rule kFlagUnknown{"paddle.flag-unknown", "{cause}, and we take it that the op does not turn oneDNN off", ""};
 constexpr Rule kOneDnnWouldFit{"paddle.onednn-would-fit", "oneDNN has a {dtype} kernel, which use_mkldnn would select",
                                kPreferences};
@@ -79,10 +83,9 @@ constexpr Rule kBackendNotListed{"paddle.backend-not-listed",
 constexpr Rule kChipList{"paddle.xpu-chip-list", "the XPU chip's own list of ops is taken to allow this kernel",
                          "xpu_op_list.cc: is_xpu_support_op"};
 
-constexpr std::string_view kStayPlain =
-    "reshape reshape2 reshape_grad reshape2_grad flatten flatten2 flatten_grad flatten2_grad squeeze squeeze2 "
-    "squeeze_grad squeeze2_grad";
-constexpr std::string_view kOwnOneDnnRule = "pad2d pad3d slice slice_grad split prior_box";
+constexpr std::string_view kStayPlain = "reshape2 flatten flatten_grad squeeze squeeze_grad";
+// oneDNN may hold a tensor in blocks of channels, which only the run shows.
+constexpr std::string_view kOneDnnIfBlocked = "pad2d pad3d", kOneDnnUnlessBlocked = "slice slice_grad split";
 constexpr std::string_view kWithoutKernel =
     "while while_grad conditional_block conditional_block_grad conditional_block_infer select_input select_output "
     "write_to_array read_from_array lod_array_length tensor_array_to_tensor print py_func pylayer recurrent read "
@@ -190,8 +193,16 @@ private:
         }
         if (m_place != kCpu) return note(kOneDnnNeedsCpu);
         if (!has(kOneDnn, m_key.dtype)) return note(kOneDnnLacksDType, {dtypeArg()});
-        if (isListed(m_query.op.view(), kStayPlain)) return note(kOneDnnExempt);
-        if (isListed(m_query.op.view(), kOwnOneDnnRule)) return m_trace.assumptions.push_back(about(kOneDnnOwnRule));
+        // reshape2 ignores its own attribute, but obeys the flag for the whole run.
+        const bool forced = m_query.op == "reshape2" && m_setting.options["use_onednn"].isTrue();
+        if (isListed(m_query.op.view(), kStayPlain) && !forced) return note(kOneDnnExempt);
+        const bool needsBlocks = isListed(m_query.op.view(), kOneDnnIfBlocked);
+        const bool mayBeBlocked =
+            std::ranges::any_of(m_query.inputs, [](const QueryInput& input) { return input.device.format == kOneDnn; });
+        if (mayBeBlocked && (needsBlocks || isListed(m_query.op.view(), kOneDnnUnlessBlocked))) {
+            m_trace.assumptions.push_back(about(kTakenAsUnblocked));
+        }
+        if (needsBlocks) return note(kOneDnnNeedsBlocks);
         if (m_own.dnnFallback != false) {
             const Arg cause{"cause", describe(*m_own.whyDnnFallback)};
             if (m_own.dnnFallback) return note(kDnnFallback, {cause});
@@ -295,7 +306,7 @@ private:
         note(isGpuKey() ? kGpuError : fluid ? kFluidError : kMisleadingError);
         if (m_place != kCpu || m_key.backend != kCpu || !has(kOneDnn, m_key.dtype)) return;
         const std::string_view op = m_query.op.view();
-        if (m_own.dnnFallback == false && !isListed(op, kStayPlain) && !isListed(op, kOwnOneDnnRule)) {
+        if (m_own.dnnFallback == false && !isListed(op, kStayPlain) && !isListed(op, kOneDnnIfBlocked)) {
             note(kOneDnnWouldFit, {dtypeArg()});
         }
         if (m_key.dtype == DType::BFloat16) note(kLaterBFloat16);

@@ -1,10 +1,10 @@
 #include "engine/policies/paddle/op_rules.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "engine/base/text.h"
+#include "engine/ops/paddle_types.h"
 
 namespace kernelscope::paddle {
 namespace {
@@ -57,19 +57,19 @@ constexpr Rule kGradRankAboveFive{"paddle.grad-rank-above-five", "X (not Out@GRA
 constexpr Rule kNormNotLastAxis{"paddle.norm-not-last-axis",
                                 "begin_norm_axis is {axis}, not the last axis of rank {rank}",
                                 "get_expected_kernel_func.cc: GetLayerNormExpectedKernelType"};
+constexpr Rule kCastOfOtherDType{"paddle.cast-of-other-dtype",
+                                 "oneDNN casts only between float32 and bfloat16, not {dtype}",
+                                 "get_expected_kernel_func.cc: GetCastExpectedKernelType"};
+constexpr Rule kUnevenWindows{"paddle.uneven-windows",
+                              "the adaptive ksize {ksize} does not divide the last axes of {shape}",
+                              "get_expected_kernel_func.cc: CanMKLDNNSupportPool"};
+constexpr Rule kSizeUnknown{"paddle.size-unknown", "the last axes of X have no known size", ""};
 
-constexpr std::string_view kReductions =
-    "reduce_sum reduce_mean reduce_max reduce_min reduce_prod reduce_amax reduce_amin frobenius_norm";
+constexpr std::string_view kReductions = "reduce_sum reduce_mean reduce_max reduce_min reduce_prod frobenius_norm";
+constexpr std::string_view kReductionGradients =
+    "reduce_sum_grad reduce_mean_grad reduce_max_grad reduce_min_grad reduce_prod_grad reduce_amax_grad "
+    "reduce_amin_grad frobenius_norm_grad";
 constexpr std::int64_t kMostOneDnnAxes = 5;
-
-std::optional<DType> dtypeOfCode(std::int64_t code) {
-    constexpr std::array kFrom0{DType::Bool,    DType::Int16,   DType::Int32,  DType::Int64,
-                                DType::Float16, DType::Float32, DType::Float64};
-    constexpr std::array kFrom20{DType::UInt8, DType::Int8, DType::BFloat16, DType::Complex64, DType::Complex128};
-    if (code >= 0 && code < std::ssize(kFrom0)) return kFrom0[code];
-    if (code >= 20 && code - 20 < std::ssize(kFrom20)) return kFrom20[code - 20];
-    return std::nullopt;
-}
 
 class KeyRule {
 public:
@@ -80,10 +80,9 @@ public:
 
     OwnKey apply() && {
         const std::string_view op = m_query.op.view();
-        constexpr std::string_view kGrad = "_grad";
         if (isListed(op, kReductions)) {
             reduce();
-        } else if (op.ends_with(kGrad) && isListed(op.substr(0, op.size() - kGrad.size()), kReductions)) {
+        } else if (isListed(op, kReductionGradients)) {
             reduceGrad();
         } else if (isListed(op, "conv2d conv3d depthwise_conv2d")) {
             convolution();
@@ -91,6 +90,10 @@ public:
             softmax();
         } else if (op == "layer_norm") {
             layerNorm();
+        } else if (op == "cast") {
+            cast();
+        } else if (op == "pool2d") {
+            pool();
         } else {
             general();
         }
@@ -153,7 +156,8 @@ private:
             return false;
         }
         takeInput(*input);
-        if (m_result.key.dtype != DType::Unknown) checkSlot(Symbol(slot));
+        // concat takes its first tensor's dtype and leaves the check to its kernel.
+        if (m_result.key.dtype != DType::Unknown && m_query.op != "concat") checkSlot(Symbol(slot));
         if (dtypesDiffer()) m_result.whyDType = Reason{&kDTypeOfInput, inputPort(*input), {{"slot", Symbol(slot)}}};
         return true;
     }
@@ -162,7 +166,7 @@ private:
     bool takeAttribute(std::string_view name) {
         const Json& value = m_query.attributes[name];
         if (value.isNull() || value.asInt().value_or(0) < 0) return false;
-        const auto dtype = value.isString() ? parseDType(value.text()) : dtypeOfCode(value.asInt().value_or(-1));
+        const auto dtype = value.isString() ? parseDType(value.text()) : paddleDType(value.asInt().value_or(-1));
         if (!dtype) fail({&kBadDTypeAttribute, std::nullopt, {{"attribute", Symbol(name)}, {"value", value.dump()}}});
         m_result.key.dtype = dtype.value_or(DType::Unknown);
         m_result.whyDType =
@@ -243,6 +247,34 @@ private:
         const std::int64_t axis = m_query.attributes["begin_norm_axis"].asInt().value_or(1);
         const auto rank = rankOfX();
         if (rank && axis != *rank - 1) fallBack({&kNormNotLastAxis, std::nullopt, {{"axis", axis}, {"rank", *rank}}});
+    }
+
+    void cast() {
+        if (!takeSlot("X") || m_query.outputs.empty()) return;
+        for (const DType dtype : {m_result.key.dtype, m_query.outputs.front().dtype}) {
+            if (dtype != DType::Float32 && dtype != DType::BFloat16)
+                fallBack({&kCastOfOtherDType, std::nullopt, {{"dtype", dtype}}});
+        }
+    }
+
+    // Paddle reads the last two axes, whatever the layout.
+    void pool() {
+        if (!takeSlot("X") || !m_query.attributes["adaptive"].isTrue()) return;
+        const Shape& shape = m_query.inputs[*m_result.decidingInput].type.shape;
+        const Json& ksize = m_query.attributes["ksize"];
+        const auto sizes = ksize.asInts().value_or(std::vector<std::int64_t>());
+        if (sizes.size() != 2)
+            return fallBack({&kUnevenWindows, std::nullopt, {{"ksize", ksize.dump()}, {"shape", shape}}});
+        for (std::size_t axis = 0; axis < 2; ++axis) {
+            const Dim dim = shape.rank() < 2 ? kUnknownDim : shape[shape.rank() - 2 + axis];
+            if (sizes[axis] == 1) continue;
+            if (!isKnown(dim)) {
+                m_result.dnnFallback.reset();
+                m_result.whyDnnFallback = Reason{&kSizeUnknown};
+            } else if (sizes[axis] <= 0 || dim % sizes[axis] != 0) {
+                return fallBack({&kUnevenWindows, std::nullopt, {{"ksize", ksize.dump()}, {"shape", shape}}});
+            }
+        }
     }
 
     /// False if neither operand is complex.

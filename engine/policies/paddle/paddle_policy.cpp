@@ -32,7 +32,7 @@ private:
                     {"use_onednn", "oneDNN", "Every node asks for oneDNN, whatever its own attribute says", false},
                     {"use_cudnn", "cuDNN", "Off: the machine has no cuDNN, so no node gets it", true}},
         .caveats = {
-            "No graph pass is run first: Paddle Inference fuses and rewrites ops before it selects.",
+            "No graph pass is run first: Paddle Inference fuses ops, and the in-place pass can add transforms.",
             "Eager mode and the new IR of Paddle 3 choose by other rules.",
             "The rules for places other than cpu are read from Paddle's source, and were not seen on a device."}};
 };

@@ -16,12 +16,34 @@ bool listsSlot(const Json& slots, std::string_view slot) {
     return std::ranges::find(slots.items(), slot, &Json::text) != slots.items().end();
 }
 
+Symbol forwardOp(Symbol op) { return Symbol(op.view().substr(0, op.view().find("_grad"))); }
+
+const Json& layoutAttribute(const Node& node) {
+    const Json* format = node.attributes.find("data_format");
+    return format ? *format : node.attributes["data_layout"];
+}
+
+/// The first op that names a layout tells Paddle the model's.
+Symbol modelLayout(const Walk& walk) {
+    for (const NodeId op : walk.order()) {
+        const Json& layout = layoutAttribute(walk.graph()[op]);
+        if (layout.isString()) return layout.text() == kNhwc.view() ? kNhwc : kNchw;
+    }
+    return kNchw;
+}
+
+bool readsAsNhwc(const Node& node, std::size_t input) {
+    const bool isImage = input < node.slots.size() ? isListed(node.slots[input].view(), "X Input") : input == 0;
+    return isImage && node.op != "softmax" && layoutAttribute(node).text() == kNhwc.view();
+}
+
 class Executor {
 public:
     explicit Executor(Walk& walk)
         : m_walk(walk),
           m_graph(walk.graph()),
           m_place(placeBackend(walk.setting())),
+          m_plainLayout(modelLayout(walk)),
           m_onHost(m_graph.idLimit(), isOnHost(m_place)),
           m_pendingReads(walk.result().states.size()) {}
 
@@ -70,12 +92,14 @@ private:
     void runOp(NodeId op) {
         const Node& node = m_graph[op];
         Query& query = m_walk.queryFor(op);
+        for (QueryInput& input : query.inputs) input.type.dtype = input.device.dtype;
         if (const auto x = inputInSlot(query, "X"); x && followsPlaceOfX(node.op)) {
             query.hints.set(kPlaceOfX, (m_onHost[indexOf(node.inputs[*x].node)] ? kCpu : m_place).view());
         }
         const Trace& trace = m_walk.decide(op, query);
         const Kernel* kernel = node.folded ? nullptr : trace.selectedKernel();
         Symbol layout = kNchw;
+        std::optional<DType> promoted;
         if (kernel && kernel->backend != kExecutor) {
             // Inputs are compared with the key, not with the kernel's own layout. A pin stands for a key of its own.
             KernelKey key = keyOf(*kernel);
@@ -84,37 +108,32 @@ private:
             for (std::uint32_t input = 0; input < node.inputs.size(); ++input) transform({op, input}, key);
             m_onHost[indexOf(op)] = isOnHost(key.backend);
             if (key.backend == kOneDnn) layout = kOneDnn;
+            // Paddle's own inference leaves such an output real.
+            if (isComplex(key.dtype) && promotes(node.op)) promoted = key.dtype;
         }
         for (std::uint32_t output = 0; output < node.outputs.size(); ++output) {
-            m_walk.setState({op, output}, {node.outputs[output].dtype, layout});
+            m_walk.setState({op, output}, {promoted.value_or(node.outputs[output].dtype), layout});
         }
     }
 
-    bool promotes(const Node& node) const {
-        std::string_view op = node.op.view();
-        if (op.ends_with("_grad")) op.remove_suffix(std::string_view("_grad").size());
-        return descriptionOf(Symbol(op), m_walk.setting().registry)["promotes"].isTrue();
-    }
+    bool promotes(Symbol op) const { return descriptionOf(op, m_walk.setting().registry)["promotes"].isTrue(); }
 
     void transform(Use use, const KernelKey& key) {
         const Node& node = m_graph[use.node];
         const Value value = node.inputs[use.index];
         if (!value.present() || m_graph[value.node].kind == NodeKind::Scalar) return;
         Port state = m_walk.state(value);
-        const bool freed = isShapeOnly(node, use.index) && isFreed(value);
-        if (freed) return;
+        if (isShapeOnly(node, use.index) && isFreed(value)) return;
 
-        if (key.layout == kOneDnn && state.format != kOneDnn) {
-            for (const char* name : {"data_format", "data_layout"}) {
-                if (node.attributes[name].text() == kNhwc.view()) m_plainLayout = kNhwc;
-            }
+        if (key.layout == kOneDnn && state.format != kOneDnn && readsAsNhwc(node, use.index)) {
+            state.format = m_plainLayout = kNhwc;
         }
         std::vector<ConversionStep> steps;
         if (const auto step = layoutStep(state, key.layout, m_plainLayout)) {
             steps.push_back(*step);
             state = step->to;
         }
-        if (isComplex(key.dtype) && state.dtype != key.dtype && promotes(node)) {
+        if (isComplex(key.dtype) && state.dtype != key.dtype && promotes(forwardOp(node.op))) {
             steps.push_back({ConversionKind::Cast, Symbol("transfer_dtype"), state, {key.dtype, state.format}});
             state = steps.back().to;
         }
@@ -135,7 +154,7 @@ private:
     Walk& m_walk;
     const Graph& m_graph;
     Symbol m_place;
-    Symbol m_plainLayout = kNchw;     ///< the model's, as the oneDNN ops so far have shown it
+    Symbol m_plainLayout;             ///< what a oneDNN tensor is reordered to
     std::vector<bool> m_onHost;       ///< by node id: where its outputs lie
     std::vector<int> m_pendingReads;  ///< by value; a weight has one that never comes
 };

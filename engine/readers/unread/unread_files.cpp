@@ -43,7 +43,8 @@ constexpr std::string_view kFromHub =
     "that.";
 constexpr std::string_view kFromTensorFlow =
     "Convert the model with \"python -m tf2onnx.convert\", and open the .onnx file.";
-constexpr std::string_view kFromPaddle = "Convert the inference model with paddle2onnx, and open the .onnx file.";
+constexpr std::string_view kFromPaddle =
+    "Open the .pdmodel file that paddle.jit.save writes, or convert the model with paddle2onnx.";
 constexpr std::string_view kUnpack = "Unpack it, and open the model, dump or log inside.";
 constexpr std::string_view kOpenOriginal = "Open the .onnx model that it was made from.";
 

@@ -180,7 +180,8 @@ def main() -> None:
         "family": "mindspore-cpu-2",
         "framework": "MindSpore",
         "version": mindspore.__version__,
-        "origin": f"the PyPI package mindspore {mindspore.__version__}, by resources/registries/generate/mindspore_cpu.py",
+        "origin": f"the PyPI package mindspore {mindspore.__version__}, "
+        "by resources/registries/generate/mindspore_cpu.py",
         "licence": "Apache-2.0",
     }
     write_registry(path, header, sorted(entries, key=lambda entry: entry["op"]))

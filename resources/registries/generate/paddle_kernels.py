@@ -237,7 +237,8 @@ def main() -> None:
         "family": "paddle",
         "framework": "PaddlePaddle",
         "version": paddle.__version__,
-        "origin": f"the PyPI package {package} {paddle.__version__}, by resources/registries/generate/paddle_kernels.py",
+        "origin": f"the PyPI package {package} {paddle.__version__}, "
+        "by resources/registries/generate/paddle_kernels.py",
         "licence": "Apache-2.0",
         "backends": [backend for backend in BACKENDS if any(entry.get("backend") == backend for entry in entries)],
     }

@@ -1,0 +1,178 @@
+#include "engine/readers/paddle_model/program_desc.h"
+
+#include "engine/base/limits.h"
+#include "engine/base/text.h"
+#include "engine/ops/paddle_types.h"
+#include "engine/readers/protobuf_wire.h"
+
+// The numbers in each switch are the fields of that message in framework.proto.
+namespace kernelscope::paddle_model {
+namespace {
+
+enum class AttrType : std::uint8_t {
+    Ints = 3,
+    Floats = 4,
+    Strings = 5,
+    Booleans = 7,
+    Block = 8,
+    Blocks = 10,
+    Longs = 11,
+    Float64s = 12,
+    Var = 13,
+    Vars = 14,
+    Scalars = 17,
+};
+
+bool isList(AttrType type) {
+    using enum AttrType;
+    return type == Ints || type == Floats || type == Strings || type == Booleans || type == Longs || type == Float64s ||
+           type == Scalars;
+}
+
+TensorType tensorDesc(WireMessage fields) {
+    TensorType type{.shape = {}};
+    while (const auto field = fields.next()) {
+        if (field->number == 1) type.dtype = paddleDType(field->integer()).value_or(DType::Unknown);
+        if (field->number == 2) field->appendIntegers(type.shape.dims);
+        if (type.shape.rank() > limits::kRank) {
+            fields.fail(fmt::format("a tensor has more than {} dimensions", limits::kRank));
+        }
+    }
+    for (Dim& dim : type.shape.dims) dim = std::max(dim, kUnknownDim);
+    return type;
+}
+
+TensorType varType(WireMessage fields) {
+    while (const auto field = fields.next()) {
+        if (field->number == 2) return tensorDesc(field->message());  // selected rows
+        if (field->number != 3 && field->number != 4) continue;       // a tensor, or an array of them
+        for (WireMessage inner = field->message(); const auto tensor = inner.next();) {
+            if (tensor->number == 1) return tensorDesc(tensor->message());
+        }
+    }
+    return {};
+}
+
+void addVariable(BlockDesc& block, WireMessage fields) {
+    std::string name;
+    VarDesc variable;
+    while (const auto field = fields.next()) {
+        if (field->number == 1) name = field->text();
+        if (field->number == 2) variable.type = varType(field->message());
+        if (field->number == 3) variable.persistable = field->integer() != 0;
+    }
+    block.variables[name] = std::move(variable);
+}
+
+void addArguments(std::vector<Argument>& arguments, WireMessage fields) {
+    const std::size_t first = arguments.size();
+    Symbol slot;
+    while (const auto field = fields.next()) {
+        if (field->number == 1) slot = Symbol(field->text());
+        if (field->number == 2) arguments.push_back({{}, field->text()});
+    }
+    for (std::size_t index = first; index < arguments.size(); ++index) arguments[index].slot = slot;
+}
+
+/// Null for a complex number.
+Json scalar(WireMessage fields) {
+    while (const auto field = fields.next()) {
+        if (field->number == 2) return field->integer() != 0;
+        if (field->number == 3) return field->integer();
+        if (field->number == 4) return field->real();
+    }
+    return {};
+}
+
+void appendValues(Json::Array& values, const WireField& field) {
+    std::vector<std::int64_t> integers;
+    std::vector<double> reals;
+    switch (field.number) {
+        case 3:
+        case 6:
+        case 10:
+        case 11:
+        case 12:
+        case 13:
+        case 14:
+        case 15: field.appendIntegers(integers); break;
+        case 4:
+        case 7: field.appendFloats(reals); break;
+        case 16:
+        case 19: field.appendDoubles(reals); break;
+        case 5:
+        case 8: values.emplace_back(field.text()); break;
+        case 20:
+        case 21: values.push_back(scalar(field.message())); break;
+        default: break;
+    }
+    const bool booleans = field.number == 10 || field.number == 11;
+    for (const std::int64_t integer : integers) values.push_back(booleans ? Json(integer != 0) : Json(integer));
+    values.insert(values.end(), reals.begin(), reals.end());
+}
+
+void addAttribute(OpDesc& op, WireMessage fields) {
+    // A longer list holds a tensor's elements, as assign_value's does.
+    constexpr std::size_t kLongestList = 1024;
+    constexpr std::size_t kMostAttributes = 1024;
+    if (op.attributes.members().size() == kMostAttributes) {
+        fields.fail(fmt::format("an op has more than {} attributes", kMostAttributes));
+    }
+    std::string name;
+    AttrType type{};
+    Json::Array values;
+    while (const auto field = fields.next()) {
+        if (field->number == 1) name = field->text();
+        if (field->number == 2) type = static_cast<AttrType>(field->integer());
+        appendValues(values, *field);
+        if (values.size() > kLongestList) return;
+    }
+    if (type == AttrType::Var || type == AttrType::Vars) {
+        op.tensorAttributes.push_back(name);
+    } else if (type == AttrType::Block || type == AttrType::Blocks) {
+        for (const Json& block : values) op.blocks.push_back(block.asInt().value_or(-1));
+    } else if (isList(type)) {
+        op.attributes.set(name, std::move(values));
+    } else if (!values.empty()) {
+        op.attributes.set(name, std::move(values.back()));
+    }
+}
+
+OpDesc opDesc(WireMessage fields) {
+    OpDesc op;
+    while (const auto field = fields.next()) {
+        if (field->number == 1) addArguments(op.inputs, field->message());
+        if (field->number == 2) addArguments(op.outputs, field->message());
+        if (field->number == 3) op.type = Symbol(field->text());
+        if (field->number == 4) addAttribute(op, field->message());
+    }
+    if (op.type.empty()) fields.fail("an op has no type");
+    return op;
+}
+
+}  // namespace
+
+std::vector<BlockDesc> parseProgram(const Input& input, Progress& progress) {
+    WireMessage program(input.name, input.bytes);
+    if (input.bytes.size() > limits::kModelFileBytes) program.fail("the file is larger than a protobuf message can be");
+    std::vector<BlockDesc> blocks;
+    std::size_t items = 0;
+    while (const auto field = program.next()) {
+        if (field->number != 1) continue;
+        BlockDesc& block = blocks.emplace_back();
+        WireMessage fields = field->message();
+        do {
+            progress.step("Reading the program", fields.offset(), input.bytes.size());
+            if (++items > limits::kNodes) {
+                fields.fail(fmt::format("the program has more than {} ops and variables", limits::kNodes));
+            }
+            const auto item = fields.next();
+            if (item && item->number == 3) addVariable(block, item->message());
+            if (item && item->number == 4) block.ops.push_back(opDesc(item->message()));
+        } while (!fields.rest().empty());
+    }
+    if (blocks.empty()) program.fail("the program has no block");
+    return blocks;
+}
+
+}  // namespace kernelscope::paddle_model
