@@ -169,6 +169,22 @@ std::pair<std::vector<double>, double> placeParts(const Layers& whole, Layouter&
     return {centres, *std::max_element(reached.begin(), reached.end())};
 }
 
+/// Puts a lone exit below the nearest entry. Otherwise each block of a stack would add its offset to the last one's,
+/// and the whole would drift sideways.
+void straightenSpine(const Piece& piece, std::vector<double>& centres) {
+    std::vector<double> entries;
+    std::vector<std::size_t> exits;
+    for (std::size_t box = 0; box < piece.boxes.size(); ++box) {
+        if (piece.boxes[box].role == Role::Entry) entries.push_back(centres[box]);
+        if (piece.boxes[box].role == Role::Exit) exits.push_back(box);
+    }
+    if (entries.empty() || exits.size() != 1) return;
+    double& exit = centres[exits.front()];
+    exit = *std::min_element(entries.begin(), entries.end(), [exit](double left, double right) {
+        return std::abs(left - exit) < std::abs(right - exit);
+    });
+}
+
 struct Band {
     double gapAbove = 0, top = 0, height = 0;
     double bottom() const { return top + height; }
@@ -225,7 +241,8 @@ Arrangement arrange(const Piece& piece, Layouter& layouter, Progress& progress) 
     if (piece.boxes.empty()) return {};
     const std::vector<int> rows = rowsOf(piece);
     const Grid grid = gridOf(piece, rows);
-    const auto [centres, width] = placeParts(grid.layers, layouter, progress);
+    auto [centres, width] = placeParts(grid.layers, layouter, progress);
+    straightenSpine(piece, centres);
     const std::vector<Band> bands = bandsOf(piece, grid.layers, centres);
 
     Arrangement result{.width = width, .height = bands.back().bottom()};

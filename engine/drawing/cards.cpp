@@ -90,11 +90,11 @@ std::string detailOf(const Analysis& analysis, NodeId op, Status status) {
     }
     if (node.outputs.empty()) return "";
     const Port port = analysis.state({op});
+    if (status == Status::Exact) return toShortText(port);
     DType before = node.outputs.front().dtype;
     DType after = port.dtype;
     // A comparison's result keeps its dtype, whatever became of its inputs.
-    const std::size_t inputs =
-        kernel && status != Status::Exact ? std::min(node.inputs.size(), kernel->inputs.size()) : 0;
+    const std::size_t inputs = kernel ? std::min(node.inputs.size(), kernel->inputs.size()) : 0;
     for (std::size_t index = 0; index < inputs && before == after; ++index) {
         if (!node.inputs[index].present()) continue;
         before = analysis.graph.typeOf(node.inputs[index]).dtype;

@@ -28,12 +28,13 @@ struct Block {
     Piece piece;
     Arrangement arrangement;
     std::vector<std::pair<std::uint32_t, Card>> cards;  // with their boxes
-    std::vector<std::pair<std::uint32_t, Block>> blocks;
+    std::vector<Block> blocks;
+    std::uint32_t box = 0;  // in the block around it
     std::vector<std::vector<std::uint32_t>> edgesByLink;
     std::map<ValueKey, std::uint32_t> entries, exits;  // their boxes
 
-    int offsetOf(std::uint32_t box) const {
-        return std::lround(inset.x + arrangement.boxes[box].centre().x - width / 2);
+    int offsetOf(std::uint32_t port) const {
+        return std::lround(inset.x + arrangement.boxes[port].centre().x - width / 2);
     }
 };
 
@@ -112,7 +113,8 @@ private:
             Block inner = BlockBuilder(m_folding, member.group, m_layouter, m_progress).build();
             place.box = addBox({Role::Frame, static_cast<int>(inner.width), inner.height});
             place.block = m_block.blocks.size();
-            m_block.blocks.emplace_back(place.box, std::move(inner));
+            inner.box = place.box;
+            m_block.blocks.push_back(std::move(inner));
             return;
         }
         if (member.group != kNoIndex) {
@@ -144,7 +146,7 @@ private:
             const Place& place = placeOf(ends.from);
             wanted.from = place.box;
             if (place.block != kNoIndex) {
-                const Block& inner = m_block.blocks[place.block].second;
+                const Block& inner = m_block.blocks[place.block];
                 wanted.fromOffset = inner.offsetOf(inner.exits.at(value));
             }
         } else {
@@ -154,7 +156,7 @@ private:
             const Place& place = placeOf(ends.to);
             wanted.to = place.box;
             if (place.block != kNoIndex) {
-                const Block& inner = m_block.blocks[place.block].second;
+                const Block& inner = m_block.blocks[place.block];
                 wanted.toOffset = inner.offsetOf(inner.entries.at(value));
             }
         } else {
@@ -221,7 +223,7 @@ void addBlock(Scene& scene, Block& block, Point corner) {
         for (const Point point : wire.points) wire.bounds = wire.bounds.united(Rect::around(point, 0, 0));
         scene.wires.push_back(std::move(wire));
     }
-    for (auto& [box, inner] : block.blocks) addBlock(scene, inner, origin + block.arrangement.boxes[box].corner());
+    for (Block& inner : block.blocks) addBlock(scene, inner, origin + block.arrangement.boxes[inner.box].corner());
 }
 
 }  // namespace

@@ -97,14 +97,12 @@ void GraphCanvas::State::showUnit(std::uint32_t unit) {
         const std::uint32_t card = scene->cardOf(unit);
         const Rect wanted = surroundings(unit);
         centreOn(scene->cards[card].rect.centre(), std::max(fittingZoom(wanted), kReadingZoom));
-        // No empty ground beyond the graph's ends while there is more of it to show.
+        // No empty ground above or below the graph while there is more of it to show.
         const Rect whole = toWidget(scene->bounds);
-        const auto slack = [](double start, double end, double room) {
-            if (end - start <= room - 2 * kMargin) return (room - start - end) / 2;
-            return std::min(kMargin - start, 0.0) + std::max(room - kMargin - end, 0.0);
-        };
-        shift = shift + Point{std::round(slack(whole.x, whole.right(), canvas.width())),
-                              std::round(slack(whole.y, whole.bottom(), canvas.height()))};
+        const double room = canvas.height();
+        shift.y += std::round(whole.height <= room - 2 * kMargin
+                                  ? room / 2 - whole.centre().y
+                                  : std::min(kMargin - whole.y, 0.0) + std::max(room - kMargin - whole.bottom(), 0.0));
         keepOnScreen(wanted);
     }
     untouchedView = scene->hierarchy->units[unit].node;
