@@ -36,6 +36,7 @@ target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options ker
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
 add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
+add_dependencies(engine_tests kernelscope-cli) # Graphs are laid out through it.
 add_test_program(cli_tests cli kernelscope_test_main kernelscope_test_suites)
 add_dependencies(cli_tests kernelscope-cli)
 find_program(KERNELSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED) # Debian's, which has python3-jsonschema
@@ -44,6 +45,11 @@ add_test(NAME cli/test_schemas
 
 add_test_program(gui_tests gui kernelscope_test_suites kernelscope_gui)
 add_dependencies(gui_tests kernelscope)
+
+# Run by bench/scale.py and bench/first_picture.py.
+add_executable(scale_bench EXCLUDE_FROM_ALL bench/scale_bench.cpp)
+target_link_libraries(scale_bench PRIVATE kernelscope_gui Qt6::Test)
+add_dependencies(scale_bench kernelscope-cli)
 
 # Loaded by bench/kernel_bench.py.
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
