@@ -13,6 +13,7 @@ target_link_libraries(kernelscope_kernels PRIVATE Eigen3::Eigen fmt::fmt Threads
 
 # The plain loops of these files are worth vectorising; the rest compile faster without.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
-    set_source_files_properties(elementwise/binary.cpp elementwise/unary.cpp network/normalization.cpp
-        PROPERTIES COMPILE_OPTIONS -O3)
+    set_source_files_properties(elementwise/binary.cpp elementwise/unary.cpp elementwise/vector_math.cpp
+        network/normalization.cpp
+        PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 endif()

@@ -8,6 +8,7 @@
 #include "engine/run/evaluation.h"
 #include "engine/run/feeder.h"
 #include "kernels/execution/threads.h"
+#include "kernels/network/gemm.h"
 
 namespace kernelscope {
 namespace {
@@ -48,6 +49,10 @@ public:
 
     RunResult run(Progress& progress) {
         reserveMemory();
+        // Loaded now, so that no node's time includes it.
+        const auto start = Clock::now();
+        kernels::matrixLibrary();
+        m_loadingSeconds = secondsSince(start);
         RunResult result{.notes = m_feeder.notes()};
         result.nodes.reserve(m_plan.ops.size());
         for (std::size_t step = 0; step < m_plan.ops.size(); ++step) {
@@ -65,6 +70,7 @@ public:
         }
         for (std::uint32_t index = 0; index < m_plan.outputs.size(); ++index) result.outputs.push_back(outputAt(index));
         noteNodesWithoutKernel(result.notes);
+        result.loadingSeconds = m_loadingSeconds;
         return result;
     }
 
@@ -101,7 +107,9 @@ private:
         if (pair.declared) return pair;
         if (m_ran[indexOf(value.node)])
             refuse(value.node, fmt::format("there is no reference kernel for its output {}", value.output));
+        const auto start = Clock::now();
         pair.declared = pair.selected = m_feeder.make(value);
+        m_loadingSeconds += secondsSince(start);
         return pair;
     }
 
@@ -216,6 +224,7 @@ private:
     std::vector<std::vector<TensorPair>> m_values;
     std::vector<bool> m_ran;
     std::vector<NodeId> m_brokenFrom;
+    double m_loadingSeconds = 0;
     std::int64_t m_keepable = 0;
     bool m_anyBroke = false;
 };

@@ -48,7 +48,8 @@ struct RunResult {
     std::vector<RunOutput> outputs;
     /// What was made up, and what ran without a selected kernel.
     std::vector<std::string> notes;
-    double seconds = 0;  ///< of both passes, with reading the weights
+    double seconds = 0;         ///< of both passes, with `loadingSeconds`
+    double loadingSeconds = 0;  ///< reading or making the weights and inputs
 
     /// Null if the op did not run.
     const NodeRun* find(NodeId op) const;

@@ -7,6 +7,7 @@
 #include "engine/run/comparison.h"
 #include "engine/run/evaluation.h"
 #include "engine/run/tensor_files.h"
+#include "kernels/movement/movement.h"
 
 namespace kernelscope {
 namespace {
@@ -69,8 +70,10 @@ Tensor Feeder::readFile(const Feed& feed, const std::string& path) {
     if (path.empty()) throw refusal("no file is named");
     const Tensor tensor = readTensorFile(Input::open(path));
     const Shape& declared = feed.type.shape;
-    if (tensor.size() == 1 && declared.elements() == 1)
-        return inDType(tensor.reshaped(declared), runDType(feed.type.dtype), refusal);
+    if (tensor.size() == 1 && declared.elements()) {
+        if (declared.elements() != 1) m_repeated.push_back(printable(feed.name));
+        return kernels::broadcastTo(inDType(tensor.reshaped({}), runDType(feed.type.dtype), refusal), declared);
+    }
     bool fits = !declared.ranked || declared.rank() == tensor.rank();
     for (std::size_t axis = 0; fits && axis < declared.rank(); ++axis) {
         const Dim size = tensor.shape()[axis];
@@ -119,6 +122,9 @@ std::vector<std::string> Feeder::notes() const {
     if (!weights.empty()) {
         notes.push_back(
             fmt::format("The file gives no values for {}, so random ones stand in.", namesOf(weights, "weight")));
+    }
+    if (!m_repeated.empty()) {
+        notes.push_back(fmt::format("A file's single element was repeated to fill {}.", namesOf(m_repeated, "input")));
     }
     if (!dims.empty()) {
         notes.push_back(fmt::format("Sizes that are not known ({}) were taken as 1.",

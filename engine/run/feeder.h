@@ -30,6 +30,7 @@ private:
     const RunRequest& m_request;
     std::map<std::pair<NodeId, std::uint32_t>, const Feed*> m_feeds;
     std::map<const Feed*, Tensor> m_files;
+    std::vector<std::string> m_repeated;
     DimSizes m_sizes;
 };
 

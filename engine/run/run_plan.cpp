@@ -130,12 +130,13 @@ std::optional<Diagnostic> obstacleTo(const Analysis& analysis, const RunPlan& pl
     }
     for (const Feed& feed : plan.feeds) {
         if (runDType(feed.type.dtype) != DType::Unknown || feed.type.dtype == DType::Unknown) continue;
-        const auto uses = analysis.readers.of(feed.value.node);
-        const bool isRead = !uses.empty() && uses[0].node != NodeId::None;
-        return obstacle(fmt::format("there is no reference kernel for {} on {} ({})",
-                                    isRead ? printable(evaluator.nodeOf(uses[0].node).op.view()) : "a graph",
-                                    printable(nameOf(feed.type.dtype)), printable(feed.name)),
-                        "Kernels take bool, integers of 8 to 64 bits, floats of 16 to 64 bits and complex numbers.");
+        const auto reader = std::ranges::find_if(
+            plan.ops, [&](NodeId op) { return std::ranges::count(evaluator.nodeOf(op).inputs, feed.value) > 0; });
+        return obstacle(
+            fmt::format("there is no reference kernel for {} on {} ({})",
+                        reader == plan.ops.end() ? "a graph" : printable(evaluator.nodeOf(*reader).op.view()),
+                        printable(nameOf(feed.type.dtype)), printable(feed.name)),
+            "Kernels take bool, integers of 8 to 64 bits, floats of 16 to 64 bits and complex numbers.");
     }
     return std::nullopt;
 }

@@ -216,11 +216,14 @@ void writeRunJson(std::ostream& out, const RunResult& result) {
                          .set("shape", Json::arrayOf(value.declared.shape().dims))
                          .set("total", toJson(difference)));
     }
-    out << fmt::format(
-        "{{\n  \"kernelscope_run\": 1,\n  \"answer\": {},\n  \"provenance\": {},\n  \"seconds\": {},\n  \"notes\": "
-        "{},\n  \"outputs\": {},\n  \"nodes\": [",
-        Json(headlineOf(result)).dump(), Json(result.analysis->provenance()).dump(), result.seconds, notes.dump(),
-        outputs.dump());
+    Json head;
+    head.set("kernelscope_run", 1).set("answer", headlineOf(result)).set("provenance", result.analysis->provenance());
+    head.set("seconds", result.seconds).set("loading_seconds", result.loadingSeconds);
+    head.set("notes", std::move(notes)).set("outputs", std::move(outputs));
+    out << "{\n";
+    for (const JsonMember& member : head.members())
+        out << fmt::format("  \"{}\": {},\n", member.key, member.value.dump());
+    out << "  \"nodes\": [";
     for (const NodeRun& run : result.nodes)
         out << (&run == result.nodes.data() ? "\n    " : ",\n    ") << toJson(result, run).dump();
     out << "\n  ]\n}\n";

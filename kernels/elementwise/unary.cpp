@@ -5,13 +5,14 @@
 
 #include "kernels/cast/cast.h"
 #include "kernels/elementwise/elementwise.h"
+#include "kernels/elementwise/vector_math.h"
 #include "kernels/execution/threads.h"
 
 namespace kernelscope::kernels {
 namespace {
 
 // A call into the maths library takes about as long as moving this many bytes.
-constexpr std::int64_t kLibraryCallCost = 128;
+constexpr std::int64_t kLibraryCallCost = 64;
 
 template <typename T>
 struct Row {
@@ -40,10 +41,18 @@ void integerRow(Unary op, const Row<T>& row) {
     }
 }
 
+/// x times the normal distribution's integral up to x, which is exact or approximated by tanh.
 template <typename T>
-T geluTanh(T x) {
+void geluRow(const Row<T>& row, bool byTanh) {
     constexpr T kScale = std::numbers::sqrt2_v<T> * std::numbers::inv_sqrtpi_v<T>;
-    return x / 2 * (1 + std::tanh(kScale * (x + T(0.044715) * x * x * x)));
+    if (byTanh) {
+        row.map([](T x) { return kScale * (x + T(0.044715) * x * x * x); });
+        tanhRow(row.result, row.result, row.count);
+    } else {
+        row.map([](T x) { return x / std::numbers::sqrt2_v<T>; });
+        erfRow(row.result, row.result, row.count);
+    }
+    for (std::int64_t i = 0; i < row.count; ++i) row.result[i] = row.x[i] / 2 * (1 + row.result[i]);
 }
 
 template <typename T>
@@ -63,7 +72,7 @@ void floatRow(Unary op, const Row<T>& row, T alpha, T beta) {
         case Unary::Exp: return row.call(std::exp);
         case Unary::Log: return row.call(std::log);
         case Unary::Log1p: return row.call(std::log1p);
-        case Unary::Erf: return row.call(std::erf);
+        case Unary::Erf: return erfRow(row.x, row.result, row.count);
         case Unary::Sin: return row.call(std::sin);
         case Unary::Cos: return row.call(std::cos);
         case Unary::Tan: return row.call(std::tan);
@@ -72,7 +81,7 @@ void floatRow(Unary op, const Row<T>& row, T alpha, T beta) {
         case Unary::Atan: return row.call(std::atan);
         case Unary::Sinh: return row.call(std::sinh);
         case Unary::Cosh: return row.call(std::cosh);
-        case Unary::Tanh: return row.call(std::tanh);
+        case Unary::Tanh: return tanhRow(row.x, row.result, row.count);
         case Unary::Asinh: return row.call(std::asinh);
         case Unary::Acosh: return row.call(std::acosh);
         case Unary::Atanh: return row.call(std::atanh);
@@ -80,8 +89,8 @@ void floatRow(Unary op, const Row<T>& row, T alpha, T beta) {
         case Unary::Softplus:
             return row.call([](T x) { return std::max<T>(x, 0) + std::log1p(std::exp(-std::abs(x))); });
         case Unary::Softsign: return row.call([](T x) { return x / (1 + std::abs(x)); });
-        case Unary::Gelu: return row.call([](T x) { return x / 2 * (1 + std::erf(x / std::numbers::sqrt2_v<T>)); });
-        case Unary::GeluTanh: return row.call(geluTanh<T>);
+        case Unary::Gelu: return geluRow(row, false);
+        case Unary::GeluTanh: return geluRow(row, true);
         case Unary::LeakyRelu: return row.map([=](T x) { return x < 0 ? alpha * x : x; });
         case Unary::Elu: return row.map([=](T x) { return beta * (x < 0 ? alpha * std::expm1(x) : x); });
         case Unary::Celu: return row.map([=](T x) { return x < 0 ? alpha * std::expm1(x / alpha) : x; });

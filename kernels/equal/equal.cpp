@@ -8,9 +8,10 @@
 namespace kernelscope::kernels {
 namespace {
 
-[[noreturn]] void refuseOnAicpu(DType dtype) {
-    throw KernelError("AICPU's Equal does not take " + std::string(nameOf(dtype)) + " and " +
-                      std::string(nameOf(dtype)));
+[[noreturn, gnu::noinline]] void refuse(DType dtype, EqualVariant variant) {
+    const std::string name(nameOf(dtype));
+    throw KernelError((variant == EqualVariant::Aicpu ? "AICPU's " : "") +
+                      ("Equal does not take " + name + " and " + name));
 }
 
 Comparison comparisonOf(DType dtype, EqualVariant variant) {
@@ -29,57 +30,47 @@ Comparison comparisonOf(DType dtype, EqualVariant variant) {
         case DType::Complex128: return Comparison::Complex128;
         default: break;
     }
-    if (aicpu) refuseOnAicpu(dtype);
+    if (aicpu || !isInteger(dtype)) refuse(dtype, variant);
     return dtype == DType::UInt16   ? Comparison::Bits16
            : dtype == DType::UInt32 ? Comparison::Bits32
                                     : Comparison::Bits64;
 }
 
-void requireResult(const Tensor& result, std::int64_t size) {
-    if (result.dtype() != DType::Bool || result.size() != size) throw KernelError("Equal's result has the wrong type");
+/// Whether `other` is one row of `full`, or all of it: its dimensions are the last of `full`'s, after any 1s.
+bool repeatsAlong(const Tensor& full, const Tensor& other) {
+    const Dim* fullDim = full.shape().dims.data() + full.rank();
+    const Dim* otherDim = other.shape().dims.data() + other.rank();
+    for (std::int64_t matched = 1; matched < other.size(); matched *= *otherDim) {
+        if (*--fullDim != *--otherDim) return false;
+    }
+    return other.size() > 0;
 }
 
-/// `other` has as many elements as `full`, or one if `otherStep` is 0.
-void compareFlat(EqualRow row, const Tensor& full, const Tensor& other, std::int64_t otherStep, Tensor& result) {
-    requireResult(result, full.size());
-    auto* answers = result.mutableData<std::uint8_t>();
-    const std::int64_t width = full.elementBytes();
-    const std::int64_t traffic = width * (1 + otherStep) + 1;
-    if (full.size() * traffic < kThreadsFromBytes) return row({full.data(), other.data(), answers, full.size()});
-    const bool stream = full.size() * traffic >= kStreamFromBytes;
-    parallelFor(full.size(), traffic, [&](std::int64_t begin, std::int64_t end) {
-        row({full.data() + begin * width, other.data() + begin * width * otherStep, answers + begin, end - begin,
-             stream});
+// These two stay out of line, which keeps the way of a small tensor short.
+
+[[gnu::noinline]] void compareInPieces(EqualRow row, const EqualBlock& whole, std::int64_t width, bool againstOne) {
+    const bool byRows = whole.rows > 1;
+    const std::int64_t itemSize = byRows ? whole.columns : 1;
+    const std::int64_t yStep = againstOne || byRows ? 0 : width;
+    const std::int64_t traffic = itemSize * (width + yStep + 1);
+    const std::int64_t items = byRows ? whole.rows : whole.columns;
+    parallelFor(items, traffic, [&](std::int64_t begin, std::int64_t end) {
+        row({whole.x + begin * itemSize * width, whole.y + begin * yStep, whole.result + begin * itemSize,
+             byRows ? whole.columns : end - begin, items * traffic >= kStreamFromBytes, byRows ? end - begin : 1});
     });
 }
 
-void compareBroadcast(const EqualRows& rows, const Tensor& x, const Tensor& y, Tensor& result) {
-    requireResult(result, result.size());
+[[gnu::noinline]] void compareStrided(const EqualRows& rows, const Tensor& x, const Tensor& y, Tensor& result) {
     const StridedLoop loop(result.shape(), {&x.shape(), &y.shape()});
-    if (result.size() == 0) return;
     const std::size_t full = loop.step(0) == 0 ? 1 : 0;
     const std::size_t other = 1 - full;
     const EqualRow row = loop.step(other) == 0 ? rows.againstOne : rows.pairwise;
     const std::array operands{x.data(), y.data()};
     const std::int64_t width = x.elementBytes();
-    auto* answers = result.mutableData<std::uint8_t>();
-    if (loop.axes().size() != 2) {
-        return loop.forEachRow(width + 1, [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
-            row({operands[full] + from[full] * width, operands[other] + from[other] * width, answers + at, count});
-        });
-    }
-    // A matrix against a row or a column is the usual case. Its rows go to the kernel together, as they may be short.
-    const std::int64_t columns = loop.axes()[0].length;
-    const StridedLoop::Axis& lines = loop.axes()[1];
-    const std::int64_t fullRowBytes = lines.strides[full] * width;
-    const std::int64_t otherRowBytes = lines.strides[other] * width;
-    const std::int64_t traffic = x.byteCount() + y.byteCount() + result.size();
-    const auto work = [&](std::int64_t begin, std::int64_t end) {
-        row({operands[full] + begin * fullRowBytes, operands[other] + begin * otherRowBytes, answers + begin * columns,
-             columns, traffic >= kStreamFromBytes, end - begin, fullRowBytes, otherRowBytes});
-    };
-    if (traffic < kThreadsFromBytes) return work(0, lines.length);
-    parallelFor(lines.length, traffic / lines.length, work);
+    loop.forEachRow(width + 1, [&](std::int64_t at, const StridedLoop::Offsets& from, std::int64_t count) {
+        row({operands[full] + from[full] * width, operands[other] + from[other] * width,
+             result.mutableData<std::uint8_t>() + at, count});
+    });
 }
 
 }  // namespace
@@ -112,6 +103,8 @@ double aicpuTolerance(DType dtype) {
 
 Tensor equal(const Tensor& x, const Tensor& y, EqualVariant variant, InstructionSet set) {
     requireSameDType(x, y);
+    if (x.dtype() == DType::BFloat16 && variant == EqualVariant::Exact)
+        return equal(widened(x), widened(y), variant, set);
     Tensor result(DType::Bool, broadcastOrRefuse(x.shape(), y.shape()));
     equalInto(x, y, result, variant, set);
     return result;
@@ -119,16 +112,20 @@ Tensor equal(const Tensor& x, const Tensor& y, EqualVariant variant, Instruction
 
 void equalInto(const Tensor& x, const Tensor& y, Tensor& result, EqualVariant variant, InstructionSet set) {
     if (x.dtype() != y.dtype()) requireSameDType(x, y);
-    if (x.dtype() == DType::BFloat16 && variant == EqualVariant::Exact) {
-        return equalInto(widened(x), widened(y), result, variant, set);
-    }
-    const EqualRows& rows = equalTable(set)[static_cast<std::size_t>(comparisonOf(x.dtype(), variant))];
-    switch (equalPath(x, y)) {
-        case EqualPath::SameShape: return compareFlat(rows.pairwise, x, y, 1, result);
-        case EqualPath::XIsOneElement: return compareFlat(rows.againstOne, y, x, 0, result);
-        case EqualPath::YIsOneElement: return compareFlat(rows.againstOne, x, y, 0, result);
-        case EqualPath::Broadcast: return compareBroadcast(rows, x, y, result);
-    }
+    if (result.dtype() != DType::Bool) throw KernelError("Equal's result must be bool");
+    const EqualTable& table = *kEqualTables[static_cast<std::size_t>(set)];
+    const EqualRows& rows = table[static_cast<std::size_t>(comparisonOf(x.dtype(), variant))];
+    const Tensor& full = x.size() >= y.size() ? x : y;
+    const Tensor& other = x.size() >= y.size() ? y : x;
+    if (result.size() != full.size() || !repeatsAlong(full, other)) return compareStrided(rows, x, y, result);
+
+    const bool againstOne = other.size() == 1;
+    const EqualRow row = againstOne ? rows.againstOne : rows.pairwise;
+    EqualBlock block{full.data(), other.data(), result.mutableData<std::uint8_t>(),
+                     againstOne ? full.size() : other.size()};
+    if (block.columns != full.size()) block.rows = full.size() / block.columns;
+    if (full.byteCount() + other.byteCount() + full.size() < kThreadsFromBytes) return row(block);
+    compareInPieces(row, block, x.elementBytes(), againstOne);
 }
 
 }  // namespace kernelscope::kernels

@@ -23,7 +23,7 @@ std::int64_t originalThreadThreshold(EqualPath path);
 double aicpuTolerance(DType dtype);
 
 Tensor equal(const Tensor& x, const Tensor& y, EqualVariant variant, InstructionSet set = bestInstructionSet());
-/// Writes to a `bool` tensor of the broadcast shape.
+/// Writes to a `bool` tensor of the broadcast shape, and allocates nothing; so it takes no `bfloat16`.
 void equalInto(const Tensor& x, const Tensor& y, Tensor& result, EqualVariant variant,
                InstructionSet set = bestInstructionSet());
 

@@ -27,7 +27,7 @@ enum class Comparison {
     TolerantFloat64,
 };
 
-/// Rows to compare, whose answers lie one after another.
+/// Dense rows of `x`, each to be compared with the same `y`.
 struct EqualBlock {
     const std::byte* x;
     const std::byte* y;
@@ -35,8 +35,6 @@ struct EqualBlock {
     std::int64_t columns;
     bool stream = false;  ///< allows stores that bypass the cache
     std::int64_t rows = 1;
-    std::int64_t xRowBytes = 0;
-    std::int64_t yRowBytes = 0;
 };
 
 using EqualRow = void (*)(const EqualBlock& block);
@@ -44,13 +42,14 @@ using EqualRow = void (*)(const EqualBlock& block);
 /// Every comparison is symmetric, so one row serves a single element on either side.
 struct EqualRows {
     EqualRow pairwise;
-    EqualRow againstOne;  ///< `y` is one element a row
+    EqualRow againstOne;  ///< `y` is one element
 };
 
 /// In the order of `Comparison`.
 using EqualTable = std::array<EqualRows, 12>;
 
 extern const EqualTable kScalarEqualTable;
-const EqualTable& equalTable(InstructionSet set);
+/// By `InstructionSet`; null for one that this build lacks.
+extern const std::array<const EqualTable*, 3> kEqualTables;
 
 }  // namespace kernelscope::kernels

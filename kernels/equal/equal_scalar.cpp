@@ -37,11 +37,11 @@ bool closeFloat64(double a, double b) {
 
 template <typename T, bool (*Holds)(T, T), int YStep>
 void row(const EqualBlock& block) {
+    const auto* x = reinterpret_cast<const T*>(block.x);
+    const auto* y = reinterpret_cast<const T*>(block.y);
     std::uint8_t* result = block.result;
     for (std::int64_t line = 0; line < block.rows; ++line) {
-        const auto* x = reinterpret_cast<const T*>(block.x + line * block.xRowBytes);
-        const auto* y = reinterpret_cast<const T*>(block.y + line * block.yRowBytes);
-        for (std::int64_t i = 0, count = block.columns; i < count; ++i) *result++ = Holds(x[i], y[i * YStep]);
+        for (std::int64_t i = 0, count = block.columns; i < count; ++i) *result++ = Holds(*x++, y[i * YStep]);
     }
 }
 

@@ -91,7 +91,7 @@ struct CloseFloat16 {
     }
 };
 
-/// The answers for `kBlock` elements, a byte each. Wider lanes are narrowed by way of one bit each.
+/// The answers for `kBlock` elements, a byte each. Lanes of 32 bits and more are narrowed by way of one bit each.
 template <typename Test, bool AgainstOne>
 HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test::Stored* y,
                              const typename Test::Vector& one) {
@@ -99,6 +99,12 @@ HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test
     const auto yes = hn::Set(kBytes, 1);
     if constexpr (kLanes == kBlock) {
         return hn::IfThenElseZero(Test::holds(Test::load(x), AgainstOne ? one : Test::load(y)), yes);
+    } else if constexpr (2 * kLanes == kBlock) {
+        constexpr typename Test::Tag kTag;
+        const auto low = hn::VecFromMask(kTag, Test::holds(Test::load(x), AgainstOne ? one : Test::load(y)));
+        const auto high =
+            hn::VecFromMask(kTag, Test::holds(Test::load(x + kLanes), AgainstOne ? one : Test::load(y + kLanes)));
+        return hn::And(hn::ConcatEven(kBytes, hn::BitCast(kBytes, high), hn::BitCast(kBytes, low)), yes);
     } else {
         std::uint64_t bits = 0;
 #pragma GCC unroll 8
@@ -122,18 +128,25 @@ void row(const EqualBlock& block) {
     constexpr std::int64_t kXStep = Test::kParts;
     constexpr std::int64_t kYStep = AgainstOne ? 0 : Test::kParts;
     // A copy, since a stored byte could be any field of the original for all that the compiler knows.
-    auto [xRow, yRow, result, columns, stream, rows, xRowBytes, yRowBytes] = block;
+    auto [xBytes, yBytes, result, columns, stream, rows] = block;
+    const auto* x = reinterpret_cast<const typename Test::Stored*>(xBytes);
+    const auto* y = reinterpret_cast<const typename Test::Stored*>(yBytes);
+    const auto one = Test::repeat(y);
     const std::int64_t last = columns - kBlock;
     stream = stream && reinterpret_cast<std::uintptr_t>(result) % kBlock == 0 && (rows == 1 || columns % kBlock == 0);
-    for (; rows > 0; --rows, xRow += xRowBytes, yRow += yRowBytes, result += columns) {
-        const auto* x = reinterpret_cast<const typename Test::Stored*>(xRow);
-        const auto* y = reinterpret_cast<const typename Test::Stored*>(yRow);
-        const auto one = Test::repeat(y);
+    for (; rows > 0; --rows, x += columns * kXStep, result += columns) {
         std::int64_t i = 0;
         for (; stream && i <= last; i += kBlock) {
             hn::Stream(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
         }
-#pragma GCC unroll 2
+        // With narrow elements, the loop itself would cost as much as the comparisons.
+        for (; sizeof(*x) == 1 && i + 3 * kBlock <= last; i += 4 * kBlock) {
+#pragma GCC unroll 4
+            for (std::int64_t part = 0; part < 4; ++part) {
+                const std::int64_t at = i + part * kBlock;
+                hn::StoreU(compareBlock<Test, AgainstOne>(x + at * kXStep, y + at * kYStep, one), kBytes, result + at);
+            }
+        }
         for (; i <= last; i += kBlock) {
             hn::StoreU(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
         }
@@ -182,10 +195,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kernelscope::kernels {
 
-const EqualTable& equalTable(InstructionSet set) {
-    const EqualTable* table = KERNELSCOPE_CHOOSE(set, kTable);
-    return table ? *table : kScalarEqualTable;
-}
+const std::array<const EqualTable*, 3> kEqualTables{&kScalarEqualTable, HWY_CHOOSE_SSE4(kTable),
+                                                    HWY_CHOOSE_AVX2(kTable)};
 
 }  // namespace kernelscope::kernels
 #endif

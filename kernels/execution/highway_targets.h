@@ -8,9 +8,3 @@
 
 /// True in the passes of `foreach_target.h` that vector code is compiled in.
 #define KERNELSCOPE_VECTOR_PASS (HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2)
-
-/// The address of `name` as compiled for that instruction set, or null.
-#define KERNELSCOPE_CHOOSE(set, name)                        \
-    ((set) == InstructionSet::Avx2   ? HWY_CHOOSE_AVX2(name) \
-     : (set) == InstructionSet::Sse4 ? HWY_CHOOSE_SSE4(name) \
-                                     : nullptr)

@@ -26,9 +26,4 @@ std::vector<InstructionSet> instructionSets() {
     return sets;
 }
 
-InstructionSet bestInstructionSet() {
-    static const InstructionSet kBest = instructionSets().back();
-    return kBest;
-}
-
 }  // namespace kernelscope::kernels

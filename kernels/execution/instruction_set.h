@@ -12,7 +12,10 @@ enum class InstructionSet { Scalar, Sse4, Avx2 };
 std::string_view nameOf(InstructionSet set);
 /// Those that this processor has, the best last.
 std::vector<InstructionSet> instructionSets();
-InstructionSet bestInstructionSet();
+inline InstructionSet bestInstructionSet() {
+    static const InstructionSet kBest = instructionSets().back();
+    return kBest;
+}
 
 /// From this many bytes read and written, a result would not stay in the cache, so it is stored past it.
 inline constexpr std::int64_t kStreamFromBytes = std::int64_t{32} << 20;

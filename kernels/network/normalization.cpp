@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/cast/cast.h"
 #include "kernels/elementwise/elementwise.h"
+#include "kernels/elementwise/vector_math.h"
 #include "kernels/execution/threads.h"
 #include "kernels/network/network.h"
 #include "kernels/reduce/reduce.h"
@@ -10,13 +12,25 @@
 namespace kernelscope::kernels {
 namespace {
 
+/// Several running results at once, since one alone would wait for itself at every element.
+template <typename T, typename Total, typename Combine>
+Total foldInLanes(const T* values, std::int64_t count, Total start, Combine combine) {
+    constexpr std::int64_t kLanes = 8;
+    std::array<Total, kLanes> lanes{};
+    lanes.fill(start);
+    std::int64_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) {
+        for (std::int64_t lane = 0; lane < kLanes; ++lane) lanes[lane] = combine(lanes[lane], values[i + lane]);
+    }
+    for (; i < count; ++i) start = combine(start, values[i]);
+    return std::accumulate(lanes.begin(), lanes.end(), start, combine);
+}
+
 template <typename T>
 void softmaxRow(const T* x, T* result, std::int64_t length, bool logarithm) {
-    T largest = x[0];
-    for (std::int64_t i = 1; i < length; ++i) largest = std::max(largest, x[i]);
-    for (std::int64_t i = 0; i < length; ++i) result[i] = std::exp(x[i] - largest);
-    double sum = 0;
-    for (std::int64_t i = 0; i < length; ++i) sum += result[i];
+    const T largest = foldInLanes(x, length, x[0], [](T a, T b) { return std::max(a, b); });
+    shiftedExpRow(x, largest, result, length);
+    const double sum = foldInLanes(result, length, 0.0, std::plus<>());
     const T total = logarithm ? std::log(sum) : sum;
     if (logarithm) {
         for (std::int64_t i = 0; i < length; ++i) result[i] = x[i] - largest - total;
@@ -35,7 +49,7 @@ Tensor softmax(const Tensor& x, std::int64_t axis, bool logarithm) {
     const Tensor rows = transpose(widenedFloat(x), swap);
     const std::int64_t length = x.shape()[along];
     Tensor result(rows.dtype(), rows.shape());
-    parallelFor(rows.size() / length, length * 128, [&](std::int64_t begin, std::int64_t end) {
+    parallelFor(rows.size() / length, length * 64, [&](std::int64_t begin, std::int64_t end) {
         withFloatType(rows.dtype(), [&]<typename T>(T) {
             for (std::int64_t at = begin * length; at < end * length; at += length) {
                 softmaxRow(rows.data<T>() + at, result.mutableData<T>() + at, length, logarithm);

@@ -60,7 +60,7 @@ void selectWithBytesMaskInto(const Tensor& first, const Tensor& second, const Te
 
     const std::int64_t width = source.elementBytes();
     const std::int64_t maskWidth = mask.elementBytes();
-    const auto select = selectTable(set)[width / 4][maskWidth / 2];
+    const auto select = (*kSelectTables[static_cast<std::size_t>(set)])[width / 4][maskWidth / 2];
     const std::int64_t traffic = source.size() * (2 * width + maskWidth);
     // A mask without tails makes the rows one long row, which threads may cut wherever it stays aligned.
     const bool dense = shape.maskLastAxis == shape.srcLastAxis;

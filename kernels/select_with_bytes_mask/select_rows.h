@@ -23,6 +23,7 @@ struct SelectBlock {
 using SelectTable = std::array<std::array<void (*)(const SelectBlock&), 3>, 2>;
 
 extern const SelectTable kScalarSelectTable;
-const SelectTable& selectTable(InstructionSet set);
+/// By `InstructionSet`; null for one that this build lacks.
+extern const std::array<const SelectTable*, 3> kSelectTables;
 
 }  // namespace kernelscope::kernels

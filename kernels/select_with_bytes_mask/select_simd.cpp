@@ -79,10 +79,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kernelscope::kernels {
 
-const SelectTable& selectTable(InstructionSet set) {
-    const SelectTable* table = KERNELSCOPE_CHOOSE(set, kTable);
-    return table ? *table : kScalarSelectTable;
-}
+const std::array<const SelectTable*, 3> kSelectTables{&kScalarSelectTable, HWY_CHOOSE_SSE4(kTable),
+                                                      HWY_CHOOSE_AVX2(kTable)};
 
 }  // namespace kernelscope::kernels
 #endif

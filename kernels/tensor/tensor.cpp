@@ -37,13 +37,13 @@ std::shared_ptr<void> allocate(std::int64_t bytes) {
     if (bytes >= kCheckMemoryFrom && bytes > availableMemory()) return nullptr;
     const std::int64_t alignment = bytes >= kHugeFrom ? kHugePage : kCacheLine;
     // Aligning by hand lets malloc reuse a freed block for the next tensor of that size, which aligned_alloc does not.
-    const std::shared_ptr<void> block(std::malloc(bytes + alignment), std::free);
+    std::shared_ptr<void> block(std::malloc(bytes + alignment), std::free);
     if (!block) return nullptr;
     void* start = block.get();
     std::size_t room = bytes + alignment;
     std::align(alignment, bytes, start, room);
     if (bytes >= kHugeFrom) madvise(start, bytes, MADV_HUGEPAGE);
-    return {block, start};
+    return {std::move(block), start};
 }
 
 std::optional<std::int64_t> numberInFile(const char* path, std::string_view label = {}) {
@@ -177,8 +177,8 @@ std::vector<std::int64_t> stridesOf(const Shape& shape) {
 
 std::vector<std::int64_t> coordinatesOf(std::int64_t index, const Shape& shape) {
     std::vector<std::int64_t> coordinates(shape.rank());
-    for (std::size_t axis = shape.rank(); axis-- > 0 && shape[axis] > 0; index /= shape[axis]) {
-        coordinates[axis] = index % shape[axis];
+    for (std::size_t axis = shape.rank(); axis-- > 0; index /= std::max<Dim>(shape[axis], 1)) {
+        coordinates[axis] = index % std::max<Dim>(shape[axis], 1);
     }
     return coordinates;
 }

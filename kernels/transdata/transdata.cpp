@@ -145,17 +145,18 @@ Tensor toDeviceFormat(const Tensor& x, const DeviceFormat& format) {
 
 Tensor fromDeviceFormat(const Tensor& x, const DeviceFormat& format, const Shape& shape) {
     if (!shape.elements()) refuse(format, shape);
-    const std::vector<Step> steps = stepsFor(shape, format);
+    std::vector<Step> steps = stepsFor(shape, format);
     if (const Shape& device = steps.empty() ? shape : steps.back().device; device != x.shape()) {
         throw KernelError(
             fmt::format("{} lies in {} as {}, not {}", toText(shape), format.name, toText(device), toText(x.shape())));
     }
     Tensor result = x;
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-        Integers inverse(step->permutation.size());
-        for (std::size_t axis = 0; axis < inverse.size(); ++axis) inverse[step->permutation[axis]] = axis;
-        result = transpose(result.reshaped(permuted(step->split, step->permutation).device), inverse);
-        result = resized(result.reshaped(step->padded), step->plain);
+    std::ranges::reverse(steps);
+    for (const Step& step : steps) {
+        Integers inverse(step.permutation.size());
+        for (std::size_t axis = 0; axis < inverse.size(); ++axis) inverse[step.permutation[axis]] = axis;
+        result = transpose(result.reshaped(permuted(step.split, step.permutation).device), inverse);
+        result = resized(result.reshaped(step.padded), step.plain);
     }
     return result.reshaped(shape);
 }

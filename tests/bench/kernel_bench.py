@@ -19,8 +19,20 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 SIZES = [1 << 10, 1 << 14, 1 << 18, 1 << 22, 1 << 26]
 COLUMNS = 256
-EQUAL_DTYPES = "bool int8 uint8 int16 int32 int64 float16 float32 float64 complex64 complex128".split()
-MASK_DTYPES = "bool int8 uint8 int16 uint16 int32 uint32".split()
+EQUAL_DTYPES = [
+    "bool",
+    "int8",
+    "uint8",
+    "int16",
+    "int32",
+    "int64",
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+]
+MASK_DTYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32"]
 TOLERANCES = {"float16": np.float32(1e-3), "float32": np.float32(1e-5), "float64": np.float64(1e-9)}
 OUT_OF_CACHE_BYTES = 100 << 20
 NOISE = 0.9

@@ -2,8 +2,8 @@
 
     python3 tests/bench/run_models.py resnet50.onnx minilm.onnx
 
-tests/oracles/fetch_onnx_exports.py fetches the models. Needs onnxruntime and numpy. Our time is that of a whole run in
-a new process, with reading the weights and the inputs; ONNX Runtime's is that of a warm session, fully optimised.
+tests/oracles/fetch_onnx_exports.py fetches the models. Needs onnxruntime and numpy. Our time is that of a first run in
+a new process and ONNX Runtime's that of a warm session, fully optimised; neither counts loading the weights.
 Each is the best of several. The exit status is 1 if a goal is missed.
 """
 
@@ -61,16 +61,16 @@ def compare(cli: Path, model: Path, threads: int, rounds: int) -> bool:
             command.append(f"--input={input_name}={folder / f'input{index}.npy'}")
         for _ in range(rounds):
             report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-            ours.append((report["seconds"], sum(node["seconds"] for node in report["nodes"])))
+            ours.append((report["seconds"] - report["loading_seconds"], report["loading_seconds"]))
         error = max(
             np.abs(np.load(folder / f"{k}.npy") - want).max() / np.abs(want).max() for k, want in enumerate(expected)
         )
 
-    whole, in_kernels = min(ours)
-    times = whole / min(theirs)
+    running, loading = min(ours)
+    times = running / min(theirs)
     print(
-        f"{model.name}, {threads} thread(s): error {error:.1e}; {whole * 1e3:.0f} ms ({in_kernels * 1e3:.0f} in kernels)"
-        f" against {min(theirs) * 1e3:.0f} ms, {times:.2f} times"
+        f"{model.name}, {threads} thread(s): error {error:.1e}; {running * 1e3:.0f} ms"
+        f" (and {loading * 1e3:.0f} to load) against {min(theirs) * 1e3:.0f} ms, {times:.2f} times"
     )
     return bool(error <= MOST_ERROR and times <= MOST_TIMES)
 

@@ -120,6 +120,21 @@ private slots:
         QCOMPARE(typeText(reduce(Reduction::Sum, x, {0}, true)), "float32 [1, 3]");
     }
 
+    void vectorisedFunctionsEqualTheCLibrarys() {
+        std::mt19937_64 random(4);
+        const Tensor ramp = unary(Unary::Affine, cast(positions(4001), DType::Float32), 0.005, -10);
+        const Tensor x = concat({ramp, awkwardTensor(DType::Float32, {999}, random)}, 0);
+        const auto close = [](const Tensor& actual, const Tensor& exact) {
+            return std::ranges::equal(actual.numbers(), exact.numbers(), [](double got, double wanted) {
+                return std::isnan(wanted) ? std::isnan(got) : std::abs(got - wanted) <= 1e-6 * std::abs(wanted) + 1e-36;
+            });
+        };
+        for (const Unary op : {Unary::Erf, Unary::Tanh})
+            QVERIFY(close(unary(op, x), unary(op, cast(x, DType::Float64))));
+        const Tensor logits = tile(floats({3, 4}, {0, -1, -INFINITY, -80, 5, NAN, 1, 1, -3e38, 7, 7.5, -200}), {1, 5});
+        QVERIFY(close(softmax(logits, 1), softmax(cast(logits, DType::Float64), 1)));
+    }
+
     void nanSurvivesMaximaAndRelu() {
         const Tensor x = floats({1, 1, 3}, {1, NAN, 2});
         QCOMPARE(textOf(reduce(Reduction::Max, x, {2}, false)), "nan");

@@ -22,6 +22,7 @@
 #include "app/gui/problems/conversions_panel.h"
 #include "app/gui/problems/costs_panel.h"
 #include "app/gui/problems/problems_panel.h"
+#include "app/gui/run/run_panel.h"
 #include "app/gui/shell/commands.h"
 #include "app/gui/shell/file_commands.h"
 #include "app/gui/shell/graph_view.h"
@@ -103,6 +104,7 @@ void MainWindow::buildBench() {
     m_bench->addToolBar(new TargetBar(m_workspace));
     m_bench->addToolBarBreak();
     addPanels();
+    addRunPanel();
     resetDocks();
 }
 
@@ -149,6 +151,25 @@ void MainWindow::addPanels() {
     strip->setMovable(false);
     strip->addWidget(summary);
     connect(summary, &SummaryStrip::conversionsRequested, this, [this, conversions] { present(conversions); });
+}
+
+void MainWindow::addRunPanel() {
+    using Extent = RunPanel::Extent;
+    auto* panel = new RunPanel(m_workspace);
+    m_bottom->addPanel(panel, "Run");
+    QMenu& menu = m_commands->run;
+    m_commands->add(menu, "Run the &Graph", {{"Ctrl+R"}}, Needs::Graph, [panel] { panel->run(Extent::Graph); });
+    m_commands->add(menu, "Run the &Node Alone", {{"Ctrl+Shift+R"}}, Needs::Node,
+                    [panel] { panel->run(Extent::Node); });
+    m_commands->add(menu, "Run &Up to the Node", {}, Needs::Node, [panel] { panel->run(Extent::UpToNode); });
+    m_commands->add(menu, "Run the Node's &Scope", {}, Needs::Node, [panel] { panel->run(Extent::Scope); });
+    // Queued, since an example starts to run before the docks are shown.
+    const auto makeRoom = [this, panel] {
+        present(panel);
+        const int wanted = std::min(18 * fontMetrics().height(), m_bench->height() / 2);
+        if (m_bottom->height() < wanted) m_bench->resizeDocks({m_bottom}, {wanted}, Qt::Vertical);
+    };
+    connect(panel, &RunPanel::started, this, makeRoom, Qt::QueuedConnection);
 }
 
 void MainWindow::resetDocks() {

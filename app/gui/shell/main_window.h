@@ -36,6 +36,7 @@ protected:
 private:
     void buildBench();
     void addPanels();
+    void addRunPanel();
     void buildSearch();
     void addViewCommands();
     void addGoCommands();

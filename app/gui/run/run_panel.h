@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+
+#include "app/gui/widgets/lazy_panel.h"
+#include "app/gui/workspace/job.h"
+#include "engine/run/executor.h"
+
+class QComboBox;
+class QPushButton;
+class QStackedWidget;
+class QToolButton;
+
+namespace kernelscope {
+
+class DataTable;
+class ElidedLabel;
+class FeedEditor;
+class MarkedLabel;
+class TensorView;
+
+/// Runs the graph, or a part of it, as declared and as selected, and shows where the numbers part.
+class RunPanel : public LazyPanel {
+    Q_OBJECT
+public:
+    /// In the order of the panel's list. All but the first are about the selected node.
+    enum class Extent : std::uint8_t { Graph, Node, UpToNode, Scope };
+
+    explicit RunPanel(Workspace& workspace);
+
+    void run(Extent extent);
+    /// Null until a run has finished on the open graph.
+    const RunResult* result() const { return m_result.get(); }
+
+signals:
+    /// A run has begun, so the panel should come into view.
+    void started();
+    void finished();
+
+protected:
+    void refresh() override;
+
+private:
+    void layOut();
+    Extent extent() const;
+    NodeId selectedOp() const;
+    void followAnalysis(bool sameGraph);
+    void adopt(RunResult result);
+    void showAnswer();
+    void showNodes();
+    void showSelectedNode();
+    void colourGraph();
+    void save();
+
+    Job m_runJob, m_planJob, m_saveJob;
+    std::shared_ptr<const RunResult> m_result;
+    const NodeRun* m_shownNode = nullptr;  ///< of `m_result`
+    std::optional<Diagnostic> m_obstacle;  ///< what the plan or the last run met
+    bool m_inputsChanged = false;
+
+    QPushButton* m_runButton;
+    QComboBox* m_extent;
+    QToolButton *m_inputsButton, *m_colourButton, *m_saveButton;
+    MarkedLabel* m_answer;
+    QStackedWidget* m_lists;
+    FeedEditor* m_feeds;
+    DataTable* m_nodes;
+    TensorView* m_tensors;
+    ElidedLabel* m_footer;
+};
+
+}  // namespace kernelscope

@@ -1,0 +1,211 @@
+#include "engine/run/executor.h"
+
+#include <fmt/format.h>
+
+#include <QTest>
+#include <cmath>
+#include <sstream>
+
+#include "engine/base/json_parser.h"
+#include "engine/run/run_report.h"
+#include "tests/engine/small_graphs.h"
+#include "tests/support/suites.h"
+
+using namespace kernelscope;
+
+namespace {
+
+std::shared_ptr<const Analysis> sampleNamed(std::string_view name) {
+    return testing::analysed(testing::readSample(name));
+}
+
+std::shared_ptr<const Analysis> graphOf(const std::string& members) {
+    return testing::analysed(testing::readGraph("{'kernelscope_graph': 1, " + members + "}"));
+}
+
+RunResult ran(const std::shared_ptr<const Analysis>& analysis, const RunRequest& request = {}) {
+    Progress progress;
+    return runGraph(analysis, request, progress);
+}
+
+std::string refusalOf(const std::shared_ptr<const Analysis>& analysis, const RunRequest& request = {}) {
+    try {
+        ran(analysis, request);
+    } catch (const Error& error) {
+        return error.diagnostic().place + "|" + error.diagnostic().cause;
+    }
+    return "not refused";
+}
+
+const NodeRun& nodeOf(const RunResult& result, std::string_view name) {
+    return *result.find(result.analysis->graph.find(name));
+}
+
+std::vector<double> selectedOutput(const RunResult& result, std::size_t index = 0) {
+    return result.outputs.at(index).value.selected.numbers();
+}
+
+std::shared_ptr<const Analysis> selectGraph(std::string_view source, std::string_view mask,
+                                            std::string_view inputs = "'x', 'fill'") {
+    return graphOf(
+        fmt::format("'sources': [{{'name': 'x', 'kind': 'input', 'dtype': 'float32', 'shape': {}}},"
+                    "{{'name': 'fill', 'kind': 'scalar', 'dtype': 'float32', 'shape': [], 'value': -1}},"
+                    "{{'name': 'mask', 'kind': 'input', 'dtype': 'uint8', 'shape': {}}}],"
+                    "'nodes': [{{'name': 's', 'op': 'SelectWithBytesMask', 'inputs': [{}, 'mask']}}], 'outputs': ['s']",
+                    source, mask, inputs));
+}
+
+}  // namespace
+
+class ExecutorTest : public QObject {
+    Q_OBJECT
+private slots:
+    void anOverflowIsTracedToTheNodeWhereItBegins() {
+        const RunResult result = ran(sampleNamed("overflow"));
+        const NodeRun& blur = nodeOf(result, "blur");
+        QCOMPARE(culpritOf(result), &blur);
+        QVERIFY(!nodeOf(result, "level").total.any());
+        QVERIFY(blur.own.overflows > 0);
+        QVERIFY(!blur.inherited.any());
+        const NodeRun& scale = nodeOf(result, "scale");
+        QCOMPARE(scale.brokenFrom, blur.op);
+        QVERIFY(!scale.own.any());
+        QCOMPARE(scale.inherited.overflows, blur.total.overflows);
+        QVERIFY(std::isinf(selectedOutput(result)[0]));
+        QVERIFY(std::isfinite(result.outputs[0].value.declared.number()));
+        QVERIFY(headlineOf(result).starts_with("blur overflows in float16"));
+    }
+
+    void equalChangesItsAnswerOnAicpu() {
+        const RunResult result = ran(sampleNamed("equal-on-aicpu"), {.keptBytes = 1 << 20});
+        const NodeRun& same = nodeOf(result, "is_equal");
+        QCOMPARE(same.outputs[0].declared.numbers(), (std::vector<double>{1, 0, 0, 0, 1, 0, 0, 1}));
+        QCOMPARE(same.outputs[0].selected.numbers(), (std::vector<double>{1, 1, 1, 0, 0, 1, 0, 1}));
+        QCOMPARE(same.own.flipped, 4);
+        QVERIFY(same.path.starts_with("same shape, tolerance 1e-09"));
+        QVERIFY(headlineOf(result).starts_with("is_equal answers differently on AICPU: 4 of 8"));
+    }
+
+    void ownErrorIsToldFromInheritedError() {
+        // 2049 rounds to 2048 in the first float16 kernel; its square then overflows in the second on either input.
+        const auto analysis = graphOf(
+            "'sources': [{'name': 'x', 'kind': 'input', 'dtype': 'float32', 'shape': [1], 'value': [2049]}],"
+            "'nodes': [{'name': 'a', 'op': 'Abs', 'inputs': ['x']}, {'name': 'b', 'op': 'Neg', 'inputs': ['a']},"
+            "          {'name': 'c', 'op': 'Square', 'inputs': ['b']}], 'outputs': ['c'],"
+            "'kernels': {'Abs': [{'backend': 'TBE', 'inputs': ['float16'], 'outputs': ['float16']}],"
+            "            'Square': [{'backend': 'TBE', 'inputs': ['float16'], 'outputs': ['float16']}]}");
+        const RunResult result = ran(analysis);
+        QCOMPARE(nodeOf(result, "a").own.absolute, 1);
+        QCOMPARE(nodeOf(result, "b").own.absolute, 0);
+        QCOMPARE(nodeOf(result, "b").inherited.absolute, 1);
+        QCOMPARE(nodeOf(result, "c").own.overflows, 1);
+        QCOMPARE(nodeOf(result, "c").inherited.absolute, 2049 * 2049 - 2048 * 2048);
+
+        const RunResult alone =
+            ran(analysis, {.ops = opsNamed(*analysis, "b"), .recipes = {{"a", parseRecipe("values:7")}}});
+        QCOMPARE(alone.nodes.size(), 1U);
+        QCOMPARE(selectedOutput(alone), std::vector<double>{-7});
+        QCOMPARE(withProducers(*analysis, opsNamed(*analysis, "b")).size(), 2U);
+    }
+
+    void anIntegerThatIsNarrowedOverflowsOnItsWayIn() {
+        const RunResult result = ran(graphOf(
+            "'target': {'policy': 'ascend-1.10'},"
+            "'sources': [{'name': 'x', 'kind': 'input', 'dtype': 'int64', 'shape': [2], 'value': [3, 4294967301]}],"
+            "'nodes': [{'name': 'a', 'op': 'Abs', 'inputs': ['x']}], 'outputs': ['a'],"
+            "'kernels': {'Abs': [{'backend': 'TBE', 'inputs': ['int32'], 'outputs': ['int32']}]}"));
+        QCOMPARE(selectedOutput(result), (std::vector<double>{3, 5}));
+        QCOMPARE(result.nodes[0].overflowingInput, std::optional<std::size_t>(0));
+        QCOMPARE(result.nodes[0].total.overflows, 1);
+    }
+
+    void aFusedKernelRunsItsBody() {
+        const RunResult result = ran(graphOf(
+            "'sources': [{'name': 'x', 'kind': 'input', 'dtype': 'float32', 'shape': [2], 'value': [3, 300]}],"
+            "'nodes': [{'name': 'f', 'op': 'GraphKernel', 'inputs': ['x'], 'body': {'params': ['p'], 'outputs': ['m'],"
+            "  'nodes': [{'name': 'm', 'op': 'Mul', 'inputs': ['p', 'p'], 'attrs': {'fix_precision': 'float16'}}]}}], "
+            "'outputs': ['f']"));
+        QCOMPARE(result.outputs[0].value.declared.numbers(), (std::vector<double>{9, 90000}));
+        QCOMPARE(selectedOutput(result), (std::vector<double>{9, INFINITY}));
+    }
+
+    void paddlesReductionsAndGradientsRun() {
+        const RunResult result = ran(graphOf(
+            "'target': {'policy': 'paddle'},"
+            "'sources': [{'name': 'x', 'kind': 'input', 'dtype': 'float32', 'shape': [2, 2], 'value': [1, 3, 4, 4]}],"
+            "'nodes': [{'name': 'm', 'op': 'reduce_max', 'inputs': ['x'], 'attrs': {'dim': [1], 'reduce_all': false}},"
+            "  {'name': 'g', 'op': 'reduce_max_grad', 'inputs': ['x', 'm', 'm'], 'attrs': {'dim': [1]}},"
+            "  {'name': 'h', 'op': 'reduce_amax_grad', 'inputs': ['x', 'm', 'm'], 'attrs': {'dim': [1]}}], 'outputs': "
+            "['m', 'g', 'h']"));
+        QCOMPARE(selectedOutput(result, 0), (std::vector<double>{3, 4}));
+        QCOMPARE(selectedOutput(result, 1), (std::vector<double>{0, 3, 4, 4}));
+        QCOMPARE(selectedOutput(result, 2), (std::vector<double>{0, 3, 2, 2}));
+    }
+
+    void selectWithBytesMaskHas28CandidatesAndRuns() {
+        const auto analysis = selectGraph("[1, 8]", "[1, 32]", "'fill', 'x'");
+        const Trace& trace = analysis->trace(analysis->graph.find("s"));
+        QCOMPARE(trace.candidates.size(), 28U);
+        QCOMPARE(trace.selectedKernel()->details["form"].text(), "scalar, tensor");
+        const RunResult result =
+            ran(analysis, {.recipes = {{"x", parseRecipe("ramp")}, {"mask", parseRecipe("values:0,9")}}});
+        QCOMPARE(selectedOutput(result), (std::vector<double>{-1, 1, -1, 3, -1, 5, -1, 7}));
+    }
+
+    void selectWithBytesMaskSaysWhichPaddingWouldPass() {
+        const auto analysis = selectGraph("[2, 10]", "[2, 10]");
+        const Trace& trace = analysis->trace(analysis->graph.find("s"));
+        QCOMPARE(trace.verdict.status, Status::Unmatched);
+        QCOMPARE(describe(trace.verdict.why),
+                 "a source row has 40 bytes, which is no multiple of 32; a last axis of 16 would pass");
+        QCOMPARE(trace.notes.at(0).rule->id, "bytes-mask.mask-row");
+        QCOMPARE(trace.notes.at(1).rule->id, "bytes-mask.mask-last-axis");
+        QCOMPARE(describe(trace.notes.at(2)),
+                 "with last axes of 16 for the source and 32 for the mask, the rows would be aligned");
+        const auto ruleFor = [](const std::shared_ptr<const Analysis>& other) {
+            return other->trace(other->graph.find("s")).verdict.why.rule->id;
+        };
+        QCOMPARE(ruleFor(selectGraph("[2, 40]", "[2, 32]")), "bytes-mask.mask-too-short");
+        QCOMPARE(ruleFor(selectGraph("[2, 8]", "[3, 32]")), "bytes-mask.mask-size");
+        QCOMPARE(ruleFor(selectGraph("[2, 8]", "[2, 32]", "'x', 'x'")), "bytes-mask.neither-scalar");
+        QCOMPARE(ruleFor(selectGraph("[2, 8]", "[2, 32]", "'mask', 'fill'")), "bytes-mask.no-dtypes");
+    }
+
+    void whatCannotRunIsRefusedByName() {
+        const auto one = [](std::string_view shape, std::string_view node) {
+            return graphOf(
+                fmt::format("'sources': [{{'name': 'x', 'kind': 'input', 'dtype': 'float32', 'shape': {}}}],"
+                            "'nodes': [{{'name': 'n', 'inputs': ['x'], {}}}], 'outputs': ['n']",
+                            shape, node));
+        };
+        QCOMPARE(refusalOf(one("[2]", "'op': 'Mystery'")), "|there is no reference kernel for Mystery (node n)");
+        QCOMPARE(refusalOf(one("[2]", "'op': 'Transpose'")), "node n (Transpose)|the attribute perm is missing");
+        QVERIFY(refusalOf(one("[4000000, 4000000]", "'op': 'Neg'")).starts_with("|the run needs about"));
+        QCOMPARE(refusalOf(one("[2]", "'op': 'Neg'"), {.recipes = {{"y", {}}}}), "|the run has no input called \"y\"");
+    }
+
+    void aSeedRepeatsItsValues() {
+        const auto analysis = sampleNamed("reduction");
+        const std::vector<double> first = selectedOutput(ran(analysis, {.seed = 5}));
+        QCOMPARE(selectedOutput(ran(analysis, {.seed = 5, .threads = 1})), first);
+        QVERIFY(selectedOutput(ran(analysis, {.seed = 6})) != first);
+    }
+
+    void aRunCanBeCancelled() {
+        Progress progress([&](std::string_view, std::size_t done, std::size_t) {
+            if (done == 1) progress.cancel();
+        });
+        QVERIFY_THROWS_EXCEPTION(Cancelled, runGraph(sampleNamed("overflow"), {}, progress));
+    }
+
+    void theJsonReportNamesWhereAnOverflowBegan() {
+        std::ostringstream out;
+        writeRunJson(out, ran(sampleNamed("overflow")));
+        const Json report = parseJson(out.str(), "report");
+        QCOMPARE(report["nodes"].items().back()["broken_from"].text(), "blur");
+        QCOMPARE(report["outputs"].items().front()["total"]["overflows"].asInt(), 1);
+    }
+};
+
+KERNELSCOPE_SUITE(ExecutorTest)
+#include "executor_test.moc"
