@@ -158,7 +158,8 @@ std::string findingAt(const RunResult& result, const NodeRun& run) {
 
 std::string kernelLabel(const Analysis& analysis, NodeId op) {
     const Kernel* kernel = kernelOf(analysis, op);
-    if (!kernel) return "none";
+    if (!kernel && (!analysis.decision(op).trace || analysis.statusOf(op) >= Status::Unmatched)) return "none";
+    if (!kernel) return analysis.graph[op].folded ? "folded" : "expanded";
     const std::vector<Port>& ports = kernel->inputs.empty() ? kernel->outputs : kernel->inputs;
     return printable(ports.empty() ? kernel->backend.str()
                                    : fmt::format("{} {}", kernel->backend, shortNameOf(ports[0].dtype)));
