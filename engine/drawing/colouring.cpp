@@ -21,6 +21,9 @@ Colouring byOutcome(const Analysis& analysis, const Palette& palette) {
         colouring.legend.push_back({std::string(status == Status::Unmatched ? "no kernel" : nameOf(status)),
                                     palette.tone(status).fill, markOf(status)});
     }
+    const Colour plain = palette.tone(Status::Exact).fill;
+    if (analysis.summary.fellBack > 0) colouring.legend.push_back({"fell back", plain, Mark::FellBack});
+    if (analysis.summary.differsFromRecord > 0) colouring.legend.push_back({"not as recorded", plain, Mark::Differs});
     return colouring;
 }
 

@@ -128,7 +128,12 @@ class GraphView {
     const view = this.view();
     const inView = card.x >= view.left && card.x + card.width <= view.right && card.y >= view.top && card.y + card.height <= view.bottom;
     if (inView && this.zoom >= 0.5) this.update();
-    else this.moveTo(card.x + card.width / 2, card.y + card.height / 2, Math.max(this.zoom, 1));
+    else {
+      // No empty ground above the graph.
+      const zoom = Math.max(this.zoom, 1);
+      const highest = report.bounds.y + (this.canvas.clientHeight / 2 - GraphView.MARGIN) / zoom;
+      this.moveTo(card.x + card.width / 2, Math.max(card.y + card.height / 2, highest), zoom);
+    }
   }
 
   // Dims all but these cards; null dims none.

@@ -20,6 +20,9 @@ function mark(status) {
   return svg;
 }
 
+// A signature that breaks only between its ports.
+const ports = (signature) => signature.replace(/([^,]) (?!->)/g, "$1\u00a0").replace("->", "→");
+
 function candidateTable(candidates) {
   const positions = candidates.some((each) => each.counts.length) ? report.positions : [];
   const body = element("tbody", {});
@@ -30,7 +33,7 @@ function candidateTable(candidates) {
     });
     body.append(element("tr", { className: each.won ? "candidate winner" : "candidate" },
       element("td", { className: "order" }, each.won ? `✓ ${each.index}` : String(each.index)),
-      element("td", { className: "backend" }, each.backend), element("td", { className: "mono" }, each.kernel), counts));
+      element("td", { className: "backend" }, each.backend), element("td", { className: "mono" }, ports(each.kernel)), counts));
     if (each.won) continue;
     body.append(element("tr", { className: "reason" }, element("td", {}), element("td", { colSpan: positions.length + 2 }, each.reason)));
   }

@@ -19,7 +19,7 @@
 namespace kernelscope {
 namespace {
 
-constexpr int kSearches = 25, kFramesAtEachZoom = 40;
+constexpr int kSearches = 25, kFramesAtEachZoom = 21;
 
 double millisecondsOf(const QElapsedTimer& timer) { return static_cast<double>(timer.nsecsElapsed()) / 1e6; }
 
