@@ -64,6 +64,7 @@ std::shared_ptr<const Registry> cachedRegistry(const std::string& key, const std
 }  // namespace
 
 const Policy& findPolicy(std::string_view name) {
+    if (name.empty()) return *allPolicies().front();
     std::vector<std::string> names;
     for (const Policy* policy : allPolicies()) {
         if (equalIgnoringCase(policy->info().name, name)) return *policy;
@@ -145,7 +146,7 @@ std::shared_ptr<const Analysis> analyse(std::shared_ptr<const Document> document
     const Policy* policy = nullptr;
     std::shared_ptr<const Registry> registry;
     try {
-        policy = target.policy.empty() ? allPolicies().front() : &findPolicy(target.policy);
+        policy = &findPolicy(target.policy);
         registry = loadRegistry(target.registry.empty() ? policy->registryFor(target.options) : target.registry,
                                 document->path.parent_path());
     } catch (const Error& error) {

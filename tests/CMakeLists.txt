@@ -58,3 +58,11 @@ set_target_properties(kernel_bench PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
 target_compile_options(kernel_bench PRIVATE -O3)
 target_compile_definitions(kernel_bench PRIVATE EIGEN_NO_DEBUG)
 target_link_libraries(kernel_bench PRIVATE kernelscope_kernels Eigen3::Eigen)
+
+# Every build compiles the fuzz target, so that it keeps up with the engine; only the fuzz preset can link it.
+add_library(fuzz_reader_code OBJECT fuzz/fuzz_reader.cpp)
+target_link_libraries(fuzz_reader_code PUBLIC kernelscope_engine)
+if(KERNELSCOPE_FUZZ)
+    add_executable(fuzz_reader)
+    target_link_libraries(fuzz_reader PRIVATE fuzz_reader_code -fsanitize=fuzzer)
+endif()

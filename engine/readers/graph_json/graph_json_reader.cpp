@@ -123,9 +123,6 @@ private:
     }
 
     Node& begin(std::deque<Node>& list, const JsonField& field, std::span<const std::string_view> keys) {
-        if (m_sources.size() + m_ops.size() >= limits::kNodes) {
-            field.fail(fmt::format("more nodes and sources than the limit of {}", limits::kNodes));
-        }
         (&list == &m_sources ? m_sourceSpans : m_opSpans).push_back({field.json().begin, field.json().end});
         Node& node = list.emplace_back();
         node.name = field.required("name").text();
@@ -302,6 +299,25 @@ private:
         m_ids;
 };
 
+// Counts the objects in the top lists without building them, so that the refusal costs neither time nor memory.
+void refuseTooManyNodes(const JsonSource& source) {
+    constexpr std::size_t kShortestNode = std::string_view(R"({"name":"a","op":"b"})").size();
+    const std::string_view text = source.text;
+    std::size_t depth = 0, objects = 0;
+    for (std::size_t at = text.size() / kShortestNode > limits::kNodes ? 0 : text.size(); at < text.size(); ++at) {
+        if (text[at] == '"') {
+            for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+        } else if (text[at] == '}' || text[at] == ']') {
+            --depth;
+        } else if ((text[at] == '{' || text[at] == '[') && ++depth == 3 && text[at] == '{' &&
+                   ++objects > limits::kNodes) {
+            Diagnostic diagnostic = diagnosticAt(source.file, text, at);
+            diagnostic.cause = fmt::format("more nodes and sources than the limit of {}", limits::kNodes);
+            throw Error(std::move(diagnostic));
+        }
+    }
+}
+
 Target readTarget(const JsonField& field, std::vector<Diagnostic>& warnings) {
     field.checkKeys(kTargetKeys, warnings);
     Target target{lowered(trimmed(field["policy"].text())), std::string(field["registry"].text()),
@@ -337,6 +353,7 @@ Document readGraphJson(const Input& input, Progress& progress) {
     const auto saved = std::make_shared<SavedText>(SavedText{.text = input.text()});
     Document document;
     const Reading reading{{input.name, saved->text}, input.path.parent_path(), document.warnings};
+    refuseTooManyNodes(reading.source);
     GraphBuilder builder(reading);
 
     const Json notYetRead;
