@@ -345,8 +345,9 @@ bool isGraphJson(const Input& /*input*/, std::string_view head) {
     if (!start.starts_with('{') && !start.starts_with("//") && !start.starts_with("/*")) return false;
     const std::string text = lowered(start);
     const auto has = [&text](std::string_view key) { return text.find(key) != std::string::npos; };
-    return has("\"kernelscope_graph\"") || (!has("\"kernelscope_") && !has("\"cell_type\"") &&
-                                            (has("\"nodes\"") || has("\"sources\"") || has("\"kernels\": {")));
+    return has("\"kernelscope_graph\"") ||
+           (!has("\"kernelscope_") && !has("\"cell_type\"") &&
+            (has("\"nodes\"") || has("\"sources\"") || has("\"kernels\": {") || has("\"kernels\":{")));
 }
 
 Document readGraphJson(const Input& input, Progress& progress) {
