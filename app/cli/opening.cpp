@@ -1,5 +1,6 @@
 #include "app/cli/opening.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "app/cli/terminal.h"

@@ -26,7 +26,9 @@ ValueHistories::Id ValueHistories::ofSource(NodeId source) {
 
 ValueHistories::Id ValueHistories::ofOutput(Value value, Port port) {
     // The search asks for the same few again and again, right after it made them.
-    for (std::size_t index = m_histories.size(); index-- > 0 && m_histories.size() - index < 32;) {
+    constexpr std::size_t kRecent = 32;
+    for (std::size_t index = m_histories.size() - std::min(m_histories.size(), kRecent); index < m_histories.size();
+         ++index) {
         const History& history = m_histories[index];
         if (history.value == value && history.state == port && history.wants.empty()) return index;
     }

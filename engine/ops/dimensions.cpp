@@ -1,5 +1,6 @@
 #include "engine/ops/dimensions.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 

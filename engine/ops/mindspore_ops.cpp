@@ -57,7 +57,7 @@ bool channelsLast(const OpCall& call) { return call.attribute({"data_format", "f
 
 /// Height and width from one number, two, or four in the tensor's order.
 Ints planar(const OpCall& call, std::initializer_list<std::string_view> names) {
-    const Ints given = call.attribute(names).asInts().value_or(Ints());
+    Ints given = call.attribute(names).asInts().value_or(Ints());
     if (given.size() == 1) return {given[0], given[0]};
     if (given.size() != 4) return given;
     return given[1] != 1 && given[3] == 1 ? Ints{given[1], given[2]} : Ints{given[2], given[3]};

@@ -2,10 +2,10 @@
 
     python3 tests/oracles/check_fixes.py FOLDER
 
-FOLDER holds cases/**/NAME.graph.json or NAME.onnx. The check fails if a fix adds an unmatched node, if the stated effect
-is not the fresh selection's, or if under 95% of the nodes that Casts alone can mend are mended. Whether Casts can mend
-a node that is left is decided here, not by the product: some candidate has the node's number of ports, and each port's
-dtype can be reached through Casts that have a kernel.
+FOLDER holds cases/**/NAME.graph.json or NAME.onnx. The check fails if a fix adds an unmatched node, if the stated
+effect is not the fresh selection's, or if under 95% of the nodes that Casts alone can mend are mended. Whether Casts
+can mend a node that is left is decided here, not by the product: some candidate has the node's number of ports, and
+each port's dtype can be reached through Casts that have a kernel.
 """
 
 import argparse
@@ -106,7 +106,8 @@ def main() -> int:
                     hopeless += 1
     print(*faults, *missed, sep="\n")
     print(
-        f"{len(files)} cases: {mended} of the {mended + len(missed)} nodes that Casts can mend were mended; Casts cannot mend {hopeless} more"
+        f"{len(files)} cases: {mended} of the {mended + len(missed)} nodes that Casts can mend were mended;"
+        f" Casts cannot mend {hopeless} more"
     )
     return 1 if faults or not files or mended < 0.95 * (mended + len(missed)) else 0
 

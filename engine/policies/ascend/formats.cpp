@@ -27,7 +27,8 @@ Shape paddedToRank4(const Shape& shape, std::string_view axes) {
     if (shape.rank() == 0 || shape.rank() >= kAxes.size()) return shape;
     const bool named = axes.size() == shape.rank() && axes.find_first_not_of(kAxes) == std::string_view::npos;
     Shape padded{1, 1, 1, 1};
-    for (std::size_t axis = 0; axis < shape.rank(); ++axis) padded.dims[named ? kAxes.find(axes[axis]) : axis + 1] = shape[axis];
+    for (std::size_t axis = 0; axis < shape.rank(); ++axis)
+        padded.dims[named ? kAxes.find(axes[axis]) : axis + 1] = shape[axis];
     return padded;
 }
 
@@ -37,7 +38,7 @@ std::optional<Shape> deviceShapeOf(const Shape& shape, Symbol format, Dim block)
     if (format == kFractalNz) return fractalNzShape(shape, block);
     if (format == kNdc1hwc0 || format == kFractalZ3d) return volumeShape(shape, format, block);
 
-    const Shape padded = paddedToRank4(shape);
+    Shape padded = paddedToRank4(shape);
     if (format == kNchw) return padded;
     if (padded.rank() != 4) return std::nullopt;
     const Dim n = padded[0], c = padded[1], h = padded[2], w = padded[3];
