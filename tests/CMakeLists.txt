@@ -36,6 +36,9 @@ target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options ker
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
 add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
+# These write their models with the onnx library's own parser.
+set_source_files_properties(engine/onnx/onnx_text.cpp engine/onnx/onnx_reader_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1")
 add_dependencies(engine_tests kernelscope-cli) # Graphs are laid out through it.
 add_test_program(cli_tests cli kernelscope_test_main kernelscope_test_suites)
 add_dependencies(cli_tests kernelscope-cli)

@@ -71,6 +71,11 @@ void overrideTarget(Document& document, const Arguments& arguments) {
         const PolicyInfo& policy = findPolicy(arguments.value("--policy")).info();
         // The file's registry was chosen for the file's policy.
         if (!target.policy.empty() && policy.name != target.policy) target.registry.clear();
+        // The ops stay the framework's that they were written for, unless the file brings kernels for them.
+        for (const Policy* own : allPolicies()) {
+            const bool leaves = own->info().name == target.policy && own->info().dialect != policy.dialect;
+            if (leaves && document.dialect.empty() && document.kernels.empty()) document.dialect = own->info().dialect;
+        }
         target.policy = policy.name;
     }
     if (arguments.has("--registry")) {

@@ -108,7 +108,8 @@ private:
     std::vector<NodeId> dependencyOrder() {
         enum class Visit : std::uint8_t { New, Open, Done };
         std::vector<Visit> visits(graph().idLimit(), Visit::New);
-        std::vector<NodeId> order, stack(graph().ops().rbegin(), graph().ops().rend());
+        std::vector<NodeId> order, stack = graph().sources();
+        stack.insert(stack.end(), graph().ops().rbegin(), graph().ops().rend());
         const auto await = [&](const std::vector<Value>& values) {
             for (const Value value : values) {
                 if (value.present() && visits[indexOf(value.node)] == Visit::New) stack.push_back(value.node);

@@ -64,7 +64,8 @@ std::optional<Json> attributeValue(const Json& recipe, const ops::OpCall& call) 
         value = Json::arrayOf(*numbers);
     }
     if (form == "bool") return Json(value.isTrue());
-    if (form == "is_empty") return Json(value.items().empty());
+    if (form == "is_empty") return Json(value.isNull() || value == Json::Array());
+    if (form == "list" && value.asInts()) return Json::arrayOf(*value.asInts());
     if (form == "number" && value.items().size() == 1) return value.items().front();
     if (form == "axis" && value.asInt().value_or(0) < 0 && call.shape(0).ranked) {
         return Json(*value.asInt() + std::ssize(call.shape(0).dims));
@@ -83,6 +84,11 @@ public:
           m_settled(typed.graph.idLimit()),
           m_result(typed.graph) {
         for (const JsonMember& op : m_table["ops"].members()) m_rows.emplace(Symbol(op.key), &op.value);
+        for (const Json& release : releasesOf(dialect)) {
+            for (const JsonMember& names : release["names"].members()) {
+                if (const Json* rows = m_table["ops"].find(names.key)) m_rows.emplace(Symbol(names.value.text()), rows);
+            }
+        }
     }
 
     Graph run(Progress& progress) && {

@@ -121,6 +121,12 @@ void stashedStatistics(OpCall& call) {
     }
 }
 
+/// Without a past state, the states have the query's dtype.
+void linearAttention(OpCall& call) {
+    if (call.has(3) || !onnxDomainOf(call.node()).empty()) return;
+    for (std::size_t output = 1; output < call.outputs.size(); ++output) call.setDType(call.dtype(0), output);
+}
+
 void constant(OpCall& call) {
     for (const JsonMember& attribute : call.node().attributes.members()) {
         if (attribute.key.starts_with("value_float")) call.setDType(DType::Float32);
@@ -188,6 +194,7 @@ const RuleTable& openOutputRules() {
         {"DequantizePacked", [](OpCall& call) { call.setDType(attributeOr(call, "output_dtype", DType::Float32)); }},
         {"Pack", [](OpCall& call) { call.setDType(attributeOr(call, "output_type", DType::UInt8)); }},
         {"LayerNormalization SimplifiedLayerNormalization", stashedStatistics},
+        {"LinearAttention", linearAttention},
         {"SequenceEmpty",
          [](OpCall& call) { call.setDType(containerOf("seq", attributeOr(call, "dtype", DType::Float32))); }},
         {"SequenceConstruct SplitToSequence", [](OpCall& call) { call.setDType(containerOf("seq", call.dtype(0))); }},

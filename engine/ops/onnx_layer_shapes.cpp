@@ -220,7 +220,21 @@ const RuleTable& standardRules() {
         {"Dropout", allOfSameShape},
         {"Resize Upsample", resize},
         {"Attention", attention},
-        {"CausalConvWithState", sameShape},
+        {"LinearAttention", [](OpCall& call) { call.setShape({call.dim(0, 0), call.dim(0, 1), kUnknownDim}); }},
+        {"GroupedMatMul",
+         [](OpCall& call) {
+             call.setShape({call.dim(2, 0), call.dim(2, 1), call.dim(1, flag(call, "transB") ? 1 : 2)});
+         }},
+        {"CausalConvWithState",
+         [](OpCall& call) {
+             sameShape(call);
+             call.setShape(withDim(call.shape(0), -1, kUnknownDim), 1);
+         }},
+        {"MaxUnpool",
+         [](OpCall& call) {
+             call.setShape(call.has(2) ? shapeOf(call.elements(2))
+                                       : unwindowedShape(call.shape(0), windowOf(call, {}), call.dim(0, 1), {}));
+         }},
         {"STFT", shortTimeFourier},
         {"DFT", fourier},
         {"GridSample", gridSample},

@@ -21,7 +21,7 @@ std::optional<onnx::AttributeProto> toProto(const Json& value, onnx::AttributePr
     attribute.set_type(type);
     if (type == onnx::AttributeProto::INT || type == onnx::AttributeProto::INTS) {
         const auto numbers = value.asInts();
-        if (!numbers || !std::ranges::all_of(*numbers, isModest)) return std::nullopt;
+        if (!numbers || numbers->empty() || !std::ranges::all_of(*numbers, isModest)) return std::nullopt;
         if (type == onnx::AttributeProto::INTS) {
             attribute.mutable_ints()->Add(numbers->begin(), numbers->end());
         } else if (numbers->size() == 1) {
@@ -117,7 +117,11 @@ private:
     std::vector<onnx::TypeProto> m_outputs;
 };
 
+/// `Ranks` are those of the first inputs, where the library reads their dimensions unchecked.
+template <std::size_t... Ranks>
 void askLibrary(OpCall& call) {
+    [[maybe_unused]] std::size_t input = 0;
+    if (((call.shape(input++).rank() != Ranks) || ...)) return;
     const auto opset = static_cast<int>(std::clamp<std::int64_t>(call.opset(), 1, kLargestNumber));
     const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(call.node().op.str(), opset);
     Context context(call);
@@ -137,10 +141,13 @@ void askLibrary(OpCall& call) {
 bool inferOnnxLibraryShapes(OpCall& call) {
     // Only ops whose shapes no opset after ONNX 1.12 changed. Their dtypes still come from our signatures.
     static const RuleTable table{
-        {"BlackmanWindow Compress DepthToSpace Det GRU HammingWindow HannWindow LSTM MaxRoiPool MelWeightMatrix "
-         "Multinomial NegativeLogLikelihoodLoss NonMaxSuppression OneHot RNN RoiAlign SoftmaxCrossEntropyLoss "
-         "SpaceToDepth StringNormalizer TfIdfVectorizer Unique",
-         askLibrary}};
+        {"BlackmanWindow Compress DepthToSpace Det HammingWindow HannWindow MelWeightMatrix Multinomial "
+         "NegativeLogLikelihoodLoss NonMaxSuppression OneHot RoiAlign SoftmaxCrossEntropyLoss SpaceToDepth "
+         "StringNormalizer TfIdfVectorizer Unique",
+         askLibrary<>},
+        {"GRU LSTM RNN", askLibrary<3>},
+        {"MaxRoiPool", askLibrary<4, 2>},
+    };
     return onnxDomainOf(call.node()).empty() && table.apply(call);
 }
 

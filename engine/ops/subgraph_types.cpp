@@ -78,8 +78,9 @@ TensorType subgraphInputType(const Graph& graph, const Node& owner, std::size_t 
     if (owner.op == "Scan") return scanInputType(graph, owner, index, opset);
     const TensorType& given = typeAt(graph, owner.inputs, index);
     if (owner.op == "Loop") {
+        if (index == 0) return {DType::Int64, {}};
         // A carried value may change its shape from one turn to the next.
-        return {index == 0 ? DType::Int64 : index == 1 ? DType::Bool : given.dtype};
+        return {index == 1 ? DType::Bool : given.dtype};
     }
     if (owner.op != "SequenceMap") return {};
     return nameOf(given.dtype).starts_with("seq(") ? TensorType{elementOf("seq", given.dtype)} : given;

@@ -4,8 +4,8 @@
     python resources/ops/generate_onnx_signatures.py
 
 A signature reads `T T -> T1=bool`: the inputs' type variables, then the outputs'. `=dtype` follows an output that may
-have one dtype only. `*` marks a parameter that repeats with one dtype, and `+` one whose repeats may differ. An op lists
-only the versions at which its signature changed.
+have one dtype only. `*` marks a parameter that repeats with one dtype, and `+` one whose repeats may differ. An op
+lists only the versions at which its signature changed.
 """
 
 import json

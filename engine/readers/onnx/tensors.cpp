@@ -111,7 +111,7 @@ Node constant(DType dtype, Shape shape, std::string bytes) {
 
 }  // namespace
 
-void TensorReader::warn(std::string_view place, std::string cause, std::string_view hint) {
+void TensorReader::warn(std::string_view place, const std::string& cause, std::string_view hint) {
     constexpr std::size_t kMostWarnings = 50;
     if (m_causes.size() >= kMostWarnings || !m_causes.insert(cause).second) return;
     m_warnings.push_back(

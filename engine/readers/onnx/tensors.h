@@ -24,7 +24,7 @@ public:
     Json valueOf(const onnx::AttributeProto& attribute, std::string_view place);
 
     /// Each cause is reported once.
-    void warn(std::string_view place, std::string cause, std::string_view hint = {});
+    void warn(std::string_view place, const std::string& cause, std::string_view hint = {});
 
 private:
     Shape checked(Shape shape, std::string_view place) const;
