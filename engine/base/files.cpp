@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "engine/base/limits.h"
+#include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -28,6 +29,11 @@ namespace fs = std::filesystem;
     throw Error({.file = name,
                  .cause = fmt::format("larger than the limit of {} GiB on a text file", limits::kTextFileBytes >> 30)});
 }
+
+struct Unmap {
+    std::size_t size;
+    void operator()(void* start) const { munmap(start, size); }
+};
 
 class Descriptor {
 public:
@@ -106,7 +112,14 @@ Input Input::open(const fs::path& path) {
     return {.name = path.string(),
             .path = path,
             .bytes = {static_cast<const char*>(start), size},
-            .owner = std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); })};
+            .owner = std::shared_ptr<void>(start, Unmap{size})};
+}
+
+void releasePagesBefore(const Input& input, std::size_t end) {
+    // On memory that no file backs, this advice would erase the bytes.
+    if (const Unmap* mapping = std::get_deleter<Unmap>(input.owner)) {
+        madvise(const_cast<void*>(input.owner.get()), std::min(end, mapping->size), MADV_DONTNEED);
+    }
 }
 
 Input Input::fromBytes(std::string name, std::string bytes) {

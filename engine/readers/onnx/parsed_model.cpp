@@ -3,6 +3,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "engine/base/limits.h"
+#include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
 
 namespace kernelscope::onnx_reader {
@@ -68,8 +69,16 @@ private:
             if (!field.complete) failAt(field, bytes);
             if (field.wire != Wire::Sized || !takeApart(message, field)) merge(message, field.whole);
             bytes.remove_prefix(field.whole.size());
+            releaseWhatWasRead(offsetOf(bytes));
         }
         --m_depth;
+    }
+
+    void releaseWhatWasRead(std::size_t offset) {
+        constexpr std::size_t kReleaseStep = std::size_t{16} << 20U;
+        if (offset - m_released < kReleaseStep) return;
+        m_released = offset;
+        releasePagesBefore(m_input, offset);
     }
 
     template <typename Message>
@@ -191,7 +200,7 @@ private:
     const Input& m_input;
     Progress& m_progress;
     ParsedModel m_model;
-    std::size_t m_depth = 0, m_nodes = 0, m_varintBudget = std::size_t{8} << 20U;
+    std::size_t m_depth = 0, m_nodes = 0, m_released = 0, m_varintBudget = std::size_t{8} << 20U;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <QTest>
+#include <set>
 
 #include "engine/base/json_parser.h"
 #include "engine/base/resources.h"
