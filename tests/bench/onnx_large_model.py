@@ -1,6 +1,6 @@
 """Selects a model with 1 GB of weights, beside Python's onnx.load of the same file.
 
-    pip install onnx
+    apt install time; pip install onnx
     python tests/bench/onnx_large_model.py
 
 Both read from the page cache. Our time is the whole process's; onnx.load's is that of the call alone, without starting
