@@ -69,3 +69,7 @@ if(KERNELSCOPE_FUZZ)
     add_executable(fuzz_reader)
     target_link_libraries(fuzz_reader PRIVATE fuzz_reader_code -fsanitize=fuzzer)
 endif()
+
+add_executable(window_bench EXCLUDE_FROM_ALL bench/window_bench.cpp)
+target_link_libraries(window_bench PRIVATE kernelscope_gui)
+add_dependencies(window_bench kernelscope)

@@ -36,17 +36,33 @@ std::string captionOf(const Analysis& before, const Analysis& after, const NodeC
 }  // namespace
 
 ChangeMarks::ChangeMarks(Workspace& workspace, GraphCanvas& canvas)
-    : Banner("Comparison"), m_workspace(workspace), m_canvas(canvas) {
+    : Banner("Comparison"), m_workspace(workspace), m_canvas(canvas), m_job(workspace.activity()) {
     connect(&workspace, &Workspace::comparisonChanged, this, &ChangeMarks::showComparison);
-    connect(&workspace, &Workspace::analysisChanged, this, [this] { m_canvas.setLit(Light::Changed, {}); });
-    connect(&workspace, &Workspace::nodesChanged, this, [this](const std::vector<NodeId>& nodes) {
-        m_canvas.setLit(Light::Changed, nodes);
-        emit m_workspace.remarked(nodes.empty() ? "No kernel changed"
-                                                : toQString(counted(nodes.size(), "node") + " changed"));
-    });
+    connect(&workspace, &Workspace::analysisChanged, this, &ChangeMarks::showLastEdit);
     connect(&workspace.focus(), &NodeFocus::dismissed, this, [this] {
         if (!m_comparing) m_canvas.setLit(Light::Changed, {});
     });
+}
+
+void ChangeMarks::showLastEdit(bool sameGraph) {
+    const auto after = m_workspace.analysis(), before = std::exchange(m_previous, after);
+    m_job.cancel();
+    m_canvas.setLit(Light::Changed, {});
+    // Under another policy every kernel is another.
+    if (!sameGraph || m_workspace.baseline() || before->policy != after->policy) return;
+    m_job.start(
+        [before, after](Progress&) {
+            std::vector<NodeId> ops;
+            for (const NodeChange& change : diff(*before, *after).changes) {
+                if (change.after != NodeId::None) ops.push_back(change.after);
+            }
+            return ops;
+        },
+        [this](const std::vector<NodeId>& ops) {
+            m_canvas.setLit(Light::Changed, ops);
+            emit m_workspace.remarked(ops.empty() ? "No kernel changed"
+                                                  : toQString(counted(ops.size(), "node") + " changed"));
+        });
 }
 
 void ChangeMarks::showComparison() {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "app/gui/widgets/banner.h"
+#include "app/gui/workspace/job.h"
 
 namespace kernelscope {
 
 class GraphCanvas;
 class Workspace;
+struct Analysis;
 
 /// Shows on the canvas what an edit or a comparison changed. During a comparison it is also its banner.
 class ChangeMarks : public Banner {
@@ -14,11 +16,14 @@ public:
     ChangeMarks(Workspace& workspace, GraphCanvas& canvas);
 
 private:
+    void showLastEdit(bool sameGraph);
     void showComparison();
 
     Workspace& m_workspace;
     GraphCanvas& m_canvas;
+    std::shared_ptr<const Analysis> m_previous;
     bool m_comparing = false;
+    Job m_job;
 };
 
 }  // namespace kernelscope

@@ -94,6 +94,7 @@ void CandidatesView::showFunnel() {
     const Trace& trace = m_tables->trace();
     emptyLayout(*m_funnel);
     m_stageButtons.clear();
+    if (trace.candidates.empty()) return;
     const auto addStage = [this](const QString& text, const QString& tip, std::optional<std::size_t> stage) {
         auto* button = m_stageButtons.emplace_back(new QToolButton);
         button->setText(withoutMnemonic(text));

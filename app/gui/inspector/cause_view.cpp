@@ -57,6 +57,7 @@ void CauseView::offer(Value value) {
     const Analysis& analysis = *m_workspace.analysis();
     const Port state = analysis.state(value);
     const DType dtype = state.dtype == DType::Unknown ? analysis.graph.typeOf(value).dtype : state.dtype;
+    setVisible(dtype != DType::Unknown);
     m_heading->say("What " + lineOf(shortName(analysis.graph.referenceTo(value))) + " gives");
     m_buttons[0]->setText(withoutMnemonic("Why " + lineOf(nameOf(dtype)) + '?'));
     m_buttons[1]->setText(withoutMnemonic("Why " + lineOf(state.format.view()) + '?'));

@@ -24,6 +24,7 @@ constexpr std::size_t kMostStatements = 24;
 InspectorPanel::InspectorPanel(Workspace& workspace)
     : LazyPanel(workspace),
       m_scroll(new QScrollArea),
+      m_subject(new ElidedLabel),
       m_answer(new MarkedLabel(TextLabel::Style::Strong)),
       m_statements(newColumn()),
       m_candidates(new CandidatesView(workspace)),
@@ -37,6 +38,9 @@ InspectorPanel::InspectorPanel(Workspace& workspace)
     m_facts->setMostRowsShown(24);
     auto* page = new QWidget;
     QBoxLayout* column = newColumn(page, 8);
+    m_subject->setForegroundRole(QPalette::PlaceholderText);
+    m_subject->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    column->addWidget(m_subject);
     column->addWidget(m_answer);
     column->addLayout(m_statements);
     for (QWidget* part : std::initializer_list<QWidget*>{
@@ -76,6 +80,9 @@ void InspectorPanel::refresh() {
     const auto conversion = m_workspace.focus().conversion();
     if (std::exchange(m_shown, node) != node) m_scroll->verticalScrollBar()->setValue(0);
     const bool isOp = node != NodeId::None && !conversion && !analysis.graph[node].isSource();
+    m_subject->say(lineOf(node == NodeId::None ? analysis.document->name
+                          : conversion         ? labelOf(analysis.conversions[*conversion].step)
+                                               : analysis.graph[node].name));
     m_candidates->setVisible(isOp);
     m_listHeading->hide();
     m_list->hide();
@@ -111,7 +118,7 @@ void InspectorPanel::showStatements(const std::vector<Statement>& statements) {
 
 void InspectorPanel::showFacts(std::vector<NodeFact> facts) {
     const std::size_t rows = facts.size();
-    m_facts->present({{{}, 14}, {{}, 20, 1}}, rows, [facts = std::move(facts)](std::size_t row, int column) {
+    m_facts->present({{{}, 16}, {{}, 20, 1}}, rows, [facts = std::move(facts)](std::size_t row, int column) {
         return column == 0 ? TableCell{.text = facts[row].name, .faded = true} : TableCell{.text = facts[row].value};
     });
 }

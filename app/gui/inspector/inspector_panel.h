@@ -11,6 +11,7 @@ namespace kernelscope {
 class CandidatesView;
 class CauseView;
 class DataTable;
+class ElidedLabel;
 class MarkedLabel;
 class TextLabel;
 
@@ -30,6 +31,7 @@ private:
     void showWorstProblems();
 
     QScrollArea* m_scroll;
+    ElidedLabel* m_subject;
     MarkedLabel* m_answer;
     QBoxLayout* m_statements;
     CandidatesView* m_candidates;

@@ -13,8 +13,6 @@ constexpr std::size_t kMostListed = 16;
 
 QString typeText(const TensorType& type) { return lineOf(fmt::format("{} {}", type.dtype, toText(type.shape))); }
 
-QString valueText(const Json& value) { return lineOf(value.isString() ? std::string(value.text()) : value.dump()); }
-
 void addCosts(std::vector<NodeFact>& facts, const Analysis& analysis, NodeId op) {
     const Node& node = analysis.graph[op];
     if (const auto& profile = analysis.document->profile) {
@@ -74,8 +72,9 @@ std::vector<Statement> statementsOnNode(const Analysis& analysis, NodeId node) {
     for (const std::string& assumption : explanation.assumptions)
         statements.push_back({std::nullopt, "Assumed: " + lineOf(assumption), true});
     for (const std::string& note : explanation.notes) statements.push_back({std::nullopt, lineOf(note), true});
-    for (const std::string& notice : analysis.document->notices)
-        statements.push_back({std::nullopt, lineOf(notice), true});
+    QStringList notices;
+    for (const std::string& notice : analysis.document->notices) notices << lineOf(notice);
+    statements.push_back({std::nullopt, notices.join(' '), true});
     const std::string& line = analysis.graph[node].sourceLine;
     if (!line.empty()) statements.push_back({std::nullopt, "From " + lineOf(line), true});
     return statements;
@@ -114,7 +113,7 @@ std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::ve
         {problems.empty() ? Mark::Exact : markOfProblem(problems.front().kind), headline}};
     if (ops > 0)
         statements.push_back({std::nullopt, "Click an op to see why it got its kernel. F8 goes to the next problem."});
-    for (const std::string& notice : analysis.document->notices) statements.push_back({Mark::Warning, lineOf(notice)});
+    for (const std::string& notice : analysis.document->notices) statements.push_back({std::nullopt, lineOf(notice)});
     for (const std::string_view caveat : analysis.policy->info().caveats)
         statements.push_back({std::nullopt, toQString(caveat), true});
     return statements;

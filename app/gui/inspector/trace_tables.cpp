@@ -25,10 +25,14 @@ QString portsText(const std::vector<Port>& ports) {
     return texts.isEmpty() ? "()" : texts.join(", ");
 }
 
+QString valueText(const Json& value) {
+    return value.isString() ? lineOf(value.text()) : lineOf(value.dump()).remove('"');
+}
+
 QString detailsText(const Json& details) {
     QStringList texts;
-    for (const auto& [key, value, offset] : details.members()) {
-        texts << lineOf(key) + ": " + lineOf(value.isString() ? std::string(value.text()) : value.dump());
+    for (const JsonMember& detail : details.members()) {
+        texts << lineOf(detail.key) + ": " + valueText(detail.value);
     }
     return texts.join(", ");
 }
@@ -83,15 +87,28 @@ TableCell TraceTables::candidateCell(std::size_t candidate, int column, const St
 }
 
 TableCell TraceTables::signatureCell(const Kernel& kernel, const Reason* refusal) const {
-    const QString inputs = portsText(kernel.inputs) + "\n→ ";
-    TableCell cell{.text = inputs + portsText(kernel.outputs) + "  " + lineOf(kernel.backend.view()), .mono = true};
+    TableCell cell{.mono = true};
+    const auto addSide = [&](Side side, const std::vector<Port>& ports) {
+        const auto atFault = [&](std::size_t index) {
+            return refusal && refusal->at == PortRef{side, static_cast<std::uint32_t>(index)};
+        };
+        if (ports.empty()) cell.text += "()";
+        // Equal ports in a row are written once, as `f32 NC1HWC0 ×5`.
+        for (std::size_t first = 0, end = 0; first < ports.size(); first = end) {
+            bool marked = false;
+            for (; end < ports.size() && ports[end] == ports[first]; ++end) marked |= atFault(end);
+            const QString run =
+                portsText({ports[first]}) + (end - first > 1 ? QString(" ×%1").arg(end - first) : QString());
+            if (first > 0) cell.text += ", ";
+            if (marked) std::tie(cell.markedFrom, cell.markedSize) = std::pair(cell.text.size(), run.size());
+            cell.text += run;
+        }
+    };
+    addSide(Side::Input, kernel.inputs);
+    cell.text += "\n→ ";
+    addSide(Side::Output, kernel.outputs);
+    cell.text += "  " + lineOf(kernel.backend.view());
     cell.tip = (cell.text + '\n' + detailsText(kernel.details)).trimmed();
-    if (!refusal || !refusal->at || !portOf(kernel, *refusal->at)) return cell;
-    const auto [side, index] = *refusal->at;
-    cell.markedFrom = side == Side::Input ? 0 : inputs.size();
-    for (std::uint32_t before = 0; before < index; ++before)
-        cell.markedFrom += portsText({kernel.at({side, before})}).size() + 2;
-    cell.markedSize = portsText({kernel.at(*refusal->at)}).size();
     return cell;
 }
 

@@ -56,8 +56,8 @@ void ConversionsPanel::refresh() {
                     m_table->present({{"conversion", 36, 1},
                                       {"about", 8, 0, "An estimate: bytes read and written, with padding"},
                                       {"shape", 20},
-                                      {"of", 14, 2},
-                                      {"for", 14, 2},
+                                      {"of the value", 14, 2},
+                                      {"first read by", 14, 2},
                                       {"note", 10}},
                                      m_listed->size(), [analysis, listed = m_listed](std::size_t row, int column) {
                                          return conversionCell(*analysis, (*listed)[row], column);

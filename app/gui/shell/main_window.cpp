@@ -58,9 +58,9 @@ MainWindow::MainWindow(Workspace& workspace)
       m_bench(new QMainWindow),
       m_pages(new QStackedWidget),
       m_search(new QLineEdit),
-      m_left(new PanelDock("Outline")),
-      m_right(new PanelDock("Inspector")),
-      m_bottom(new PanelDock("Lists")) {
+      m_left(new PanelDock("Outline", {12, 20})),
+      m_right(new PanelDock("Inspector", {38, 20})),
+      m_bottom(new PanelDock("Lists", {40, 9})) {
     m_commands->setParent(this);
     m_files->setParent(this);
     setWindowIcon(applicationIcon());
@@ -92,6 +92,7 @@ MainWindow::MainWindow(Workspace& workspace)
     connect(&workspace, &Workspace::analysisChanged, this, [this](bool sameGraph) {
         m_pages->setCurrentIndex(m_workspace.analysis() ? 1 : 0);
         m_search->setEnabled(m_workspace.analysis() != nullptr);
+        m_benchWasShown |= m_bench->isVisible();
         if (!sameGraph) m_graph->setFocus();
     });
     showTitle();
@@ -177,9 +178,10 @@ void MainWindow::resetDocks() {
     m_bench->addDockWidget(Qt::RightDockWidgetArea, m_right);
     m_bench->addDockWidget(Qt::BottomDockWidgetArea, m_bottom);
     for (PanelDock* dock : {m_left, m_right, m_bottom}) dock->show();
-    const int line = fontMetrics().height();
-    m_bench->resizeDocks({m_left, m_right}, {12 * line, 36 * line}, Qt::Horizontal);
-    m_bench->resizeDocks({m_bottom}, {10 * line}, Qt::Vertical);
+    if (!m_bench->isVisible()) return;
+    m_bench->resizeDocks({m_left, m_right}, {m_left->usualSize().width(), m_right->usualSize().width()},
+                         Qt::Horizontal);
+    m_bench->resizeDocks({m_bottom}, {m_bottom->usualSize().height()}, Qt::Vertical);
 }
 
 void MainWindow::buildSearch() {
@@ -191,7 +193,9 @@ void MainWindow::buildSearch() {
     m_search->setEnabled(false);
     m_search->setFixedWidth(20 * fontMetrics().height());
     menuBar()->setNativeMenuBar(false);
-    menuBar()->setCornerWidget(m_search);
+    auto* corner = new QWidget;
+    newRow(corner, 2)->addWidget(m_search);
+    menuBar()->setCornerWidget(corner);
     NodeFocus& focus = m_workspace.focus();
     connect(m_search, &QLineEdit::textChanged, &focus, &NodeFocus::search);
     connect(m_search, &QLineEdit::returnPressed, this, [&focus] { focus.stepThroughHits(1); });
@@ -315,10 +319,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
             close();
         });
     }
-    if (m_remembers) {
-        QSettings().setValue(kGeometryKey, saveGeometry());
-        QSettings().setValue(kDocksKey, m_bench->saveState());
-    }
+    if (m_remembers) QSettings().setValue(kGeometryKey, saveGeometry());
+    // Docks that were never shown have no sizes yet.
+    if (m_remembers && m_benchWasShown) QSettings().setValue(kDocksKey, m_bench->saveState());
     m_workspace.activity().cancelAll();
 }
 

@@ -57,7 +57,7 @@ private:
     QStackedWidget* m_pages;
     QLineEdit* m_search;
     PanelDock *m_left, *m_right, *m_bottom;
-    bool m_remembers = false;
+    bool m_remembers = false, m_benchWasShown = false;
 };
 
 }  // namespace kernelscope

@@ -34,6 +34,16 @@ std::uint32_t addEntry(Entries& entries, std::uint32_t parent, OutlineTree::Entr
     return entries.size() - 1;
 }
 
+/// A scope that holds nothing but one other scope shares its row, so that deep names keep room to be read.
+void joinLoneScopes(Entries& entries, std::uint32_t scope) {
+    while (entries[scope].children.size() == 1 && !entries[entries[scope].children.front()].scope.empty()) {
+        OutlineTree::Entry& inner = entries[std::exchange(entries[scope].children, {}).front()];
+        entries[scope].label += '/' + inner.label;
+        entries[scope].scope = inner.scope;
+        for (const std::uint32_t child : std::exchange(inner.children, {})) attach(entries, child, scope);
+    }
+}
+
 void cutIntoParts(Entries& entries, std::uint32_t parent) {
     const std::vector<std::uint32_t> children = std::exchange(entries[parent].children, {});
     for (std::size_t first = 0; first < children.size(); first += kMostChildren) {
@@ -81,6 +91,7 @@ OutlineTree::OutlineTree(std::shared_ptr<const Analysis> shown, Progress& progre
         }
     }
     for (std::uint32_t entry = 0, count = entries.size(); entry < count; ++entry) {
+        if (entry > 0) joinLoneScopes(entries, entry);
         if (entries[entry].children.size() > kMostChildren) cutIntoParts(entries, entry);
     }
     for (const NodeId op : graph.ops()) {

@@ -7,8 +7,21 @@
 #include "app/gui/widgets/labels.h"
 
 namespace kernelscope {
+namespace {
 
-PanelDock::PanelDock(const QString& name) : QDockWidget(name), m_tabs(new QTabBar), m_panels(new QStackedWidget) {
+class SizedStack : public QStackedWidget {
+public:
+    explicit SizedStack(QSize lines) : m_lines(lines) {}
+    QSize sizeHint() const override { return m_lines * fontMetrics().height(); }
+
+private:
+    QSize m_lines;
+};
+
+}  // namespace
+
+PanelDock::PanelDock(const QString& name, QSize lines)
+    : QDockWidget(name), m_tabs(new QTabBar), m_panels(new SizedStack(lines)) {
     setObjectName(name + " dock");
     setFeatures(DockWidgetMovable | DockWidgetClosable);
     m_tabs->setAccessibleName(name + " tabs");
@@ -30,10 +43,13 @@ PanelDock::PanelDock(const QString& name) : QDockWidget(name), m_tabs(new QTabBa
     });
 }
 
+QSize PanelDock::usualSize() const { return m_panels->sizeHint() + QSize(0, m_tabs->sizeHint().height()); }
+
 void PanelDock::addPanel(QWidget* panel, const QString& title) {
     panel->setAccessibleName(title);
     m_panels->addWidget(panel);
     m_tabs->addTab(title);
+    m_tabs->updateGeometry();  // a hidden tab bar does not tell its layout
 }
 
 void PanelDock::setCount(QWidget* panel, std::size_t count) {

@@ -11,7 +11,9 @@ namespace kernelscope {
 class PanelDock : public QDockWidget {
     Q_OBJECT
 public:
-    explicit PanelDock(const QString& name);
+    /// `lines` is its size at first, in lines of text.
+    PanelDock(const QString& name, QSize lines);
+    QSize usualSize() const;
 
     void addPanel(QWidget* panel, const QString& title);
     void setCount(QWidget* panel, std::size_t count);

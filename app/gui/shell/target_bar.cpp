@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "app/gui/inspector/trace_tables.h"
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::size_t kMostDimensions = 64;
 
 QString choiceText(const Json& choice) {
-    const QString text = lineOf(choice.isString() ? std::string(choice.text()) : choice.dump());
+    const QString text = valueText(choice).remove('[').remove(']');
     return choice.isNull() || text.isEmpty() ? "not set" : text;
 }
 

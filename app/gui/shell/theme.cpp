@@ -2,7 +2,9 @@
 
 #include <QApplication>
 #include <QPainter>
+#include <QProxyStyle>
 #include <QSettings>
+#include <QStyleOption>
 #include <QSvgRenderer>
 #include <QToolTip>
 
@@ -11,6 +13,25 @@
 
 namespace kernelscope {
 namespace {
+
+/// Fusion makes outlines by darkening the window's colour, which leaves a dark theme's fields without any.
+class OutlinedFusion : public QProxyStyle {
+public:
+    OutlinedFusion() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const Palette& colours = paletteFor(option->palette);
+        if (!colours.dark || (element != PE_IndicatorCheckBox && element != PE_FrameLineEdit)) return;
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(toQColor(option->state & State_HasFocus ? colours.text : colours.edge));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
+        painter->restore();
+    }
+};
 
 QPalette qtPalette(const Palette& colours) {
     const Colour base = colours.tone(Status::Exact).fill;
@@ -34,7 +55,7 @@ QPalette qtPalette(const Palette& colours) {
 
 void applyTheme(Theme theme) {
     static const bool systemIsDark = paletteFor(QApplication::palette()).dark;
-    [[maybe_unused]] static const QStyle* const style = QApplication::setStyle("Fusion");
+    if (!dynamic_cast<OutlinedFusion*>(QApplication::style())) QApplication::setStyle(new OutlinedFusion);
     const bool dark = theme == Theme::System ? systemIsDark : theme == Theme::Dark;
     const QPalette palette = qtPalette(dark ? darkPalette() : lightPalette());
     QApplication::setPalette(palette);

@@ -57,6 +57,7 @@ public:
         QStringList kinds;
         for (const Reader& reader : allReaders()) kinds << toQString(reader.title);
         kinds.removeDuplicates();
+        kinds.removeAll(QString());
         setText("Drop a file or a dump folder anywhere in this window\n" + kinds.join("  ·  "));
         setAlignment(Qt::AlignCenter);
         setMargin(20);
@@ -118,7 +119,7 @@ WelcomePage::WelcomePage(FileCommands& files) : m_files(files), m_recent(newColu
 
     QBoxLayout* samples = newColumn();
     for (const Sample& sample : allSamples()) {
-        auto* entry = new EntryButton(toQString(sample.title), toQString(sample.name));
+        auto* entry = new EntryButton(toQString(sample.title), {});
         entry->setObjectName(toQString(sample.name));
         connect(entry, &QPushButton::clicked, this, [&files, sample] { files.openSample(sample); });
         samples->addWidget(entry);

@@ -21,7 +21,7 @@ Banner::Banner(const QString& name)
     words->addStretch();
     for (QWidget* widget : std::initializer_list<QWidget*>{m_message, m_excerpt, m_hint}) words->addWidget(widget);
     words->addStretch();
-    for (TextLabel* label : {m_excerpt, m_hint}) label->setIndent(fontMetrics().height() + 4);
+    for (TextLabel* label : {m_excerpt, m_hint}) label->setContentsMargins(fontMetrics().height() + 4, 0, 0, 0);
     QBoxLayout* row = newRow(this);
     row->setContentsMargins(8, 4, 8, 4);
     row->addLayout(words, 1);

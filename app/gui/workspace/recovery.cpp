@@ -12,7 +12,10 @@
 namespace kernelscope {
 namespace {
 
-constexpr int kDelayMilliseconds = 200;
+/// Writing a large graph out takes a core from the next edit, so it is done less often.
+std::chrono::milliseconds delayFor(const Document& document) {
+    return std::chrono::milliseconds(std::clamp<std::size_t>(document.graph.idLimit() / 5, 200, 5000));
+}
 
 QDir draftFolder() { return QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/recovery"; }
 
@@ -31,14 +34,13 @@ struct Recovery::Slot {
 Recovery::Recovery(Workspace& workspace, const DocumentFile& file)
     : m_workspace(workspace), m_file(file), m_slot(std::make_shared<Slot>()) {
     m_delay.setSingleShot(true);
-    m_delay.setInterval(kDelayMilliseconds);
     connect(&m_delay, &QTimer::timeout, this, &Recovery::writeDraft);
     connect(&workspace, &Workspace::opened, this, [this](Workspace::Opening opening) {
         if (opening == Workspace::Opening::Recovered) m_restored = m_opening;
     });
     connect(&workspace, &Workspace::modifiedChanged, this, [this] {
         if (!m_workspace.modified()) return forget();
-        if (!m_delay.isActive()) m_delay.start();
+        if (!m_delay.isActive()) m_delay.start(delayFor(*m_workspace.document()));
     });
 }
 

@@ -16,16 +16,6 @@ bool holds(const Problem& problem, NodeId node) {
     return std::ranges::find(problem.nodes, node) != problem.nodes.end();
 }
 
-/// Nothing under another policy, where every kernel is another.
-std::optional<std::vector<NodeId>> changedOps(const Analysis& before, const Analysis& after) {
-    if (before.policy != after.policy) return std::nullopt;
-    std::vector<NodeId> ops;
-    for (const NodeChange& change : diff(before, after).changes) {
-        if (change.after != NodeId::None) ops.push_back(change.after);
-    }
-    return ops;
-}
-
 NodeId worstNode(const std::vector<Problem>& problems) {
     const auto found = std::ranges::find_if(problems, [](const Problem& problem) { return !problem.nodes.empty(); });
     return found == problems.end() ? NodeId::None : found->nodes.front();
@@ -44,7 +34,6 @@ struct Workspace::Findings {
     std::shared_ptr<const Analysis> analysis, baseline;
     std::shared_ptr<const std::vector<Problem>> problems;
     std::shared_ptr<const Difference> difference;
-    std::optional<std::vector<NodeId>> changed;
     NodeId asked = NodeId::None;
     std::optional<Diagnostic> notFound;
 };
@@ -131,7 +120,6 @@ void Workspace::publish(Findings findings, std::optional<NodeId> first, bool sam
     m_chosenProblem = problemOf(m_focus.node());
     emit analysisChanged(sameGraph);
     emit comparisonChanged();
-    if (findings.changed) emit nodesChanged(*findings.changed);
     if (const auto next = std::exchange(m_nextSelection, std::nullopt)) m_focus.select(next->first, next->second);
 }
 
@@ -144,8 +132,6 @@ void Workspace::reanalyse() {
                 findings.baseline =
                     baseline->analysis ? baseline->analysis : freedInBackground(analyse(baseline->document, progress));
                 findings.difference = std::make_shared<const Difference>(diff(*findings.baseline, *findings.analysis));
-            } else if (previous) {
-                findings.changed = changedOps(*previous, *findings.analysis);
             }
             return findings;
         },

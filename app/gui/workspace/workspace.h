@@ -108,8 +108,6 @@ signals:
     void analysisChanged(bool sameGraph);
     void modifiedChanged();
     void comparisonChanged();
-    /// The ops whose kernel or conversions the last edit changed, unless a comparison shows them.
-    void nodesChanged(const std::vector<kernelscope::NodeId>& nodes);
     void problemChosen();
     /// A few words for the status bar.
     void remarked(const QString& text);
