@@ -202,24 +202,24 @@ private slots:
         const auto analysis = graphWith(kOneDnn)
                                   .node("relu", "relu", "x", "float32")
                                   .node("erf", "erf", "relu", "float32")
-                                  .node("squeeze", "squeeze", "relu", "float32")
+                                  .node("sin", "sin", "relu", "float32")
                                   .node("tanh", "tanh", "x", "float32")
                                   .node("slice", "slice", "tanh", "float32")
                                   .output("slice")
                                   .analysed();
         QCOMPARE(conversionsText(*analysis),
                  "transfer_layout x f32 ONEDNN, transfer_layout relu f32 NCHW, transfer_layout slice f32 NCHW");
-        QCOMPARE(ruleIds(traceOf(*analysis, "squeeze").notes), "paddle.onednn-exempt");
+        QCOMPARE(ruleIds(traceOf(*analysis, "sin").notes), "paddle.onednn-lacks-dtype");
         QCOMPARE(ruleIds(traceOf(*analysis, "slice").assumptions), "paddle.taken-as-unblocked");
         QCOMPARE(toText(analysis->state({analysis->graph.find("x")})), "float32:NCHW");
     }
 
     void reshape2ObeysTheTargetButNotItsOwnAttribute() {
         const auto reshape = [](std::string_view options) {
-            return keyText(traceOfN(graphWith(options).node("n", "reshape2", "x", "float32", R"("use_mkldnn": true)")));
+            return traceOfN(graphWith(options).node("n", "reshape2", "x", "float32", R"("use_mkldnn": true)"));
         };
-        QCOMPARE(reshape(""), kCpuFloat);
-        QCOMPARE(reshape(kOneDnn), kOneDnnFloat);
+        QCOMPARE(ruleIds(reshape("").notes), "paddle.onednn-exempt");
+        QCOMPARE(keyText(reshape(kOneDnn)), kOneDnnFloat);
     }
 
     void anInputReadForItsShapeGetsNoTransformOnceItIsFreed() {
