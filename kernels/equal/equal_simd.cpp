@@ -15,6 +15,8 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::ScalableTag<std::uint8_t> kBytes;
 constexpr std::int64_t kBlock = hn::MaxLanes(kBytes);
+constexpr std::array<std::int32_t, 8> kLowWordsFirst{0, 2, 4, 6, 1, 3, 5, 7};
+constexpr std::array<std::uint8_t, 16> kTransposed{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
 
 // A test reads elements of `kParts` values of `Stored` into vectors of `Tag`, and compares them.
 
@@ -91,7 +93,7 @@ struct CloseFloat16 {
     }
 };
 
-/// The answers for `kBlock` elements, a byte each. Lanes of 32 bits and more are narrowed by way of one bit each.
+/// The answers for `kBlock` elements, a byte each. Without a shorter way, lanes are narrowed by way of one bit each.
 template <typename Test, bool AgainstOne>
 HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test::Stored* y,
                              const typename Test::Vector& one) {
@@ -105,6 +107,21 @@ HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test
         const auto high =
             hn::VecFromMask(kTag, Test::holds(Test::load(x + kLanes), AgainstOne ? one : Test::load(y + kLanes)));
         return hn::And(hn::ConcatEven(kBytes, hn::BitCast(kBytes, high), hn::BitCast(kBytes, low)), yes);
+    } else if constexpr (kBlock == 32 && kLanes == 4) {
+        // Vector k answers in byte k of each lane; two shuffles then transpose those 4 × 8 bytes.
+        constexpr hn::ScalableTag<std::uint64_t> kWide;
+        constexpr hn::ScalableTag<std::int32_t> kWords;
+        auto answers = hn::Zero(kWide);
+#pragma GCC unroll 8
+        for (std::int64_t k = 0; k < 8; ++k) {
+            const std::int64_t at = k * kLanes * Test::kParts;
+            const auto mask = hn::VecFromMask(typename Test::Tag(),
+                                              Test::holds(Test::load(x + at), AgainstOne ? one : Test::load(y + at)));
+            answers = hn::Or(answers, hn::And(hn::BitCast(kWide, mask), hn::Set(kWide, std::uint64_t{1} << (8 * k))));
+        }
+        const auto words =
+            hn::TableLookupLanes(hn::BitCast(kWords, answers), hn::SetTableIndices(kWords, kLowWordsFirst.data()));
+        return hn::TableLookupBytes(hn::BitCast(kBytes, words), hn::LoadDup128(kBytes, kTransposed.data()));
     } else {
         std::uint64_t bits = 0;
 #pragma GCC unroll 8
@@ -119,8 +136,53 @@ HWY_INLINE auto compareBlock(const typename Test::Stored* x, const typename Test
     }
 }
 
+/// Compares most of a block that is not in the cache, and gives what is left. One core reads memory faster from two
+/// places than from one, so the two halves take turns, a cache line of answers each.
+template <typename Test, bool AgainstOne>
+HWY_NOINLINE EqualBlock streamHalves(EqualBlock block) {
+    using Stored = typename Test::Stored;
+    constexpr std::int64_t kLine = 64;
+    constexpr std::int64_t kPrefetchBytes = 1024;
+    constexpr std::int64_t kXBytes = Test::kParts * sizeof(Stored);
+    constexpr std::int64_t kYBytes = AgainstOne ? 0 : kXBytes;
+    block.stream = false;
+    const bool byRows = block.rows > 1;
+    if (reinterpret_cast<std::uintptr_t>(block.result) % kLine != 0 || (byRows && block.columns % kLine != 0))
+        return block;
+
+    const std::int64_t length = byRows ? block.columns : block.columns / (2 * kLine) * kLine;
+    const std::int64_t half = byRows ? block.rows / 2 * length : length;
+    const std::int64_t yHalf = byRows ? 0 : half;
+    const auto one = Test::repeat(reinterpret_cast<const Stored*>(block.y));
+    for (std::int64_t at = 0, column = 0; at < half;
+         at += kLine, column = column + kLine == length ? 0 : column + kLine) {
+        for (std::int64_t side = 0; side < 2; ++side) {
+            const std::byte* x = block.x + (at + side * half) * kXBytes;
+            const std::byte* y = block.y + (column + side * yHalf) * kYBytes;
+#pragma GCC unroll 16
+            for (std::int64_t line = 0; line < kXBytes; ++line) {
+                __builtin_prefetch(x + line * kLine + kPrefetchBytes);
+                if (!AgainstOne && !byRows) __builtin_prefetch(y + line * kLine + kPrefetchBytes);
+            }
+            for (std::int64_t i = 0; i < kLine; i += kBlock) {
+                hn::Stream(compareBlock<Test, AgainstOne>(reinterpret_cast<const Stored*>(x + i * kXBytes),
+                                                          reinterpret_cast<const Stored*>(y + i * kYBytes), one),
+                           kBytes, block.result + at + side * half + i);
+            }
+        }
+    }
+    hwy::FlushStream();
+    return {block.x + 2 * half * kXBytes,
+            block.y + 2 * yHalf * kYBytes,
+            block.result + 2 * half,
+            block.columns - 2 * yHalf,
+            false,
+            byRows ? block.rows % 2 : 1};
+}
+
 template <typename Test, Comparison Kind, bool AgainstOne>
 void row(const EqualBlock& block) {
+    if (block.stream) return row<Test, Kind, AgainstOne>(streamHalves<Test, AgainstOne>(block));
     if (block.columns < kBlock) {
         const EqualRows& scalar = kScalarEqualTable[static_cast<std::size_t>(Kind)];
         return (AgainstOne ? scalar.againstOne : scalar.pairwise)(block);
@@ -133,12 +195,8 @@ void row(const EqualBlock& block) {
     const auto* y = reinterpret_cast<const typename Test::Stored*>(yBytes);
     const auto one = Test::repeat(y);
     const std::int64_t last = columns - kBlock;
-    stream = stream && reinterpret_cast<std::uintptr_t>(result) % kBlock == 0 && (rows == 1 || columns % kBlock == 0);
     for (; rows > 0; --rows, x += columns * kXStep, result += columns) {
         std::int64_t i = 0;
-        for (; stream && i <= last; i += kBlock) {
-            hn::Stream(compareBlock<Test, AgainstOne>(x + i * kXStep, y + i * kYStep, one), kBytes, result + i);
-        }
         // With narrow elements, the loop itself would cost as much as the comparisons.
         for (; sizeof(*x) == 1 && i + 3 * kBlock <= last; i += 4 * kBlock) {
 #pragma GCC unroll 4
@@ -154,7 +212,6 @@ void row(const EqualBlock& block) {
         if (i == columns) continue;
         hn::StoreU(compareBlock<Test, AgainstOne>(x + last * kXStep, y + last * kYStep, one), kBytes, result + last);
     }
-    if (stream) hwy::FlushStream();
 }
 
 template <typename Test, Comparison Kind>

@@ -149,13 +149,12 @@ def measure(case: Case, native: ctypes.CDLL, scratch: np.ndarray, with_threads: 
         "ours": functools.partial(case.native, 1),
         "Eigen": functools.partial(case.native, 0),
         "NumPy": numpy,
-        "memcpy": functools.partial(native.benchMemcpy, *halves, moved // 2),
     }
+    if moved >= OUT_OF_CACHE_BYTES:
+        contenders["memcpy"] = functools.partial(native.benchMemcpy, *halves, moved // 2)
     # One thread is timed by its own clock, which other programs disturb less.
     seconds = best_seconds(contenders, time.thread_time)
-    ratios = {name: seconds[name] / seconds["ours"] for name in ("NumPy", "Eigen", "memcpy")}
-    if moved < OUT_OF_CACHE_BYTES:
-        del ratios["memcpy"]
+    ratios = {name: seconds[name] / seconds["ours"] for name in ("NumPy", "Eigen", "memcpy") if name in seconds}
     if with_threads:
         wall = best_seconds({"one": contenders["ours"], "two": functools.partial(case.native, 2)}, time.perf_counter)
         ratios["two threads"] = wall["one"] / wall["two"]

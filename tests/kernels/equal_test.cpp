@@ -119,6 +119,20 @@ private slots:
             identical(equal(x, broadcastTo(near, x.shape()), EqualVariant::Aicpu), broadcastTo(answers, x.shape())));
     }
 
+    void streamedRowsAndSingleElementsEqualScalar() {
+        std::mt19937_64 random(13);
+        for (const DType dtype : {DType::Int16, DType::Float64, DType::Complex64}) {
+            const Tensor rows = awkwardTensor(dtype, {7, 192}, random);
+            const Tensor x = tile(rows, {((Dim{36} << 20) / (rows.byteCount() + rows.size())) | 1, 1});
+            for (const Tensor& y : {rows.part(192, 192), rows.part(5, 1)}) {
+                const Tensor expected =
+                    tile(equal(rows, y, EqualVariant::Aicpu, InstructionSet::Scalar), {x.shape()[0] / 7, 1});
+                for (const InstructionSet set : instructionSets())
+                    QVERIFY(identical(equal(x, y, EqualVariant::Aicpu, set), expected));
+            }
+        }
+    }
+
     void aCheckpointStopsALongKernel() {
         const Tensor x = Tensor::zeros(DType::Float32, {1 << 23});
         const ThreadSettings settings(1, [] { throw KernelError("stopped"); });
