@@ -93,8 +93,9 @@ void JsonField::checkKeys(std::span<const std::string_view> known, std::vector<D
     for (const JsonMember& one : m_value->members()) {
         if (isAmong(one.key, known) || one.key == "note" || warnings.size() >= kMostWarnings) continue;
         if (std::string hint = didYouMean(one.key, known); !hint.empty()) {
-            warnings.push_back(member(one.key, one.value)
-                                   .diagnostic(fmt::format("the key \"{}\" is not known, and is ignored", one.key), hint));
+            warnings.push_back(
+                member(one.key, one.value)
+                    .diagnostic(fmt::format("the key \"{}\" is not known, and is ignored", one.key), hint));
         }
     }
 }

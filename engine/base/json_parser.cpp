@@ -33,7 +33,9 @@ std::size_t endOfString(std::string_view text, std::size_t quote) {
     return std::min(at + 1, text.size());
 }
 
-bool closesAt(std::string_view text, std::size_t at) { return at < text.size() && (text[at] == ']' || text[at] == '}'); }
+bool closesAt(std::string_view text, std::size_t at) {
+    return at < text.size() && (text[at] == ']' || text[at] == '}');
+}
 
 // nlohmann_json 3.11 takes comments but no trailing commas. A space in a comma's place moves no offset.
 std::optional<std::string> withoutTrailingCommas(std::string_view text, std::size_t start) {
@@ -126,7 +128,9 @@ private:
 
     bool addWord(Json value) {
         value.begin = nextToken();
-        const auto inWord = [](char c) { return c == '+' || c == '-' || c == '.' || std::isalnum(static_cast<unsigned char>(c)); };
+        const auto inWord = [](char c) {
+            return c == '+' || c == '-' || c == '.' || std::isalnum(static_cast<unsigned char>(c));
+        };
         while (m_cursor < m_text.size() && inWord(m_text[m_cursor])) ++m_cursor;
         value.end = m_cursor;
         return add(std::move(value));
@@ -134,7 +138,8 @@ private:
 
     bool open(bool isObject, std::size_t first) {
         const std::uint32_t begin = nextToken();
-        if (m_open.size() == limits::kNesting) fail(begin, fmt::format("nested deeper than the limit of {} levels", limits::kNesting));
+        if (m_open.size() == limits::kNesting)
+            fail(begin, fmt::format("nested deeper than the limit of {} levels", limits::kNesting));
         m_open.push_back({isObject, first, begin});
         ++m_cursor;
         return true;
@@ -186,7 +191,8 @@ private:
     }
 
     const JsonMember* currentMember(std::size_t depth) const {
-        const auto inner = std::find_if(m_open.begin() + depth + 1, m_open.end(), [](const Container& c) { return c.isObject; });
+        const auto inner =
+            std::find_if(m_open.begin() + depth + 1, m_open.end(), [](const Container& c) { return c.isObject; });
         const std::size_t end = inner == m_open.end() ? m_members.size() : inner->first;
         return end > m_open[depth].first ? &m_members[end - 1] : nullptr;
     }

@@ -7,12 +7,15 @@
 namespace kernelscope {
 namespace {
 
-std::string_view between(std::string_view text, std::size_t begin, std::size_t end) { return text.substr(begin, end - begin); }
+std::string_view between(std::string_view text, std::size_t begin, std::size_t end) {
+    return text.substr(begin, end - begin);
+}
 
 const Json* findInAnyCase(const Json& object, std::string_view key) {
     if (const Json* exact = object.find(key)) return exact;
     const auto& members = object.members();
-    const auto found = std::ranges::find_if(members, [key](const JsonMember& m) { return equalIgnoringCase(m.key, key); });
+    const auto found =
+        std::ranges::find_if(members, [key](const JsonMember& m) { return equalIgnoringCase(m.key, key); });
     return found == members.end() ? nullptr : &found->value;
 }
 
@@ -21,9 +24,12 @@ const Json* findInAnyCase(const Json& object, std::string_view key) {
 std::string respell(std::string_view text, const Json& written, std::span<const JsonPiece> pieces) {
     const bool isObject = written.isObject();
     const std::size_t count = isObject ? written.members().size() : written.items().size();
-    const auto endOf = [&](std::size_t k) { return isObject ? written.members()[k].value.end : written.items()[k].end; };
+    const auto endOf = [&](std::size_t k) {
+        return isObject ? written.members()[k].value.end : written.items()[k].end;
+    };
     const auto gapBefore = [&](std::size_t k) {
-        return between(text, k == 0 ? written.begin + 1 : endOf(k - 1), isObject ? written.members()[k].keyBegin : written.items()[k].begin);
+        return between(text, k == 0 ? written.begin + 1 : endOf(k - 1),
+                       isObject ? written.members()[k].keyBegin : written.items()[k].begin);
     };
 
     // A new child is set off as the last old one was: on a line of its own, or by a space.
@@ -69,7 +75,8 @@ std::string spliceObject(std::string_view text, const Json& written, const Json&
 
 std::string splice(std::string_view text, const Json& written, const Json& before, const Json& after) {
     if (before == after) return std::string(between(text, written.begin, written.end));
-    if (written.isObject() && before.isObject() && after.isObject()) return spliceObject(text, written, before, after, {});
+    if (written.isObject() && before.isObject() && after.isObject())
+        return spliceObject(text, written, before, after, {});
     if (!written.isArray() || !after.isArray() || written.items().size() != before.items().size()) return after.dump();
 
     // The items that the two lists end with keep their text, whatever was added or removed before them.

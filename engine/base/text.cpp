@@ -79,7 +79,8 @@ std::string decodeText(std::string_view bytes) {
     while (left > 0) {
         char* to = buffer.data();
         std::size_t room = buffer.size();
-        const bool invalid = iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno != E2BIG;
+        const bool invalid =
+            iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno != E2BIG;
         text.append(buffer.data(), to);
         if (!invalid) continue;
         text += "\uFFFD";
@@ -200,8 +201,8 @@ Diagnostic diagnosticAt(std::string_view file, std::string_view text, std::size_
     return {.file = std::string(file),
             .line = static_cast<int>(std::ranges::count(before, '\n')) + 1,
             .column = static_cast<int>(std::ranges::count_if(before.substr(lineStart), startsLetter)) + 1,
-            .excerpt = fmt::format("{}{}{}", from > lineStart ? "..." : "", decodeText(trimmed(text.substr(from, to - from))),
-                                   to < lineEnd ? "..." : "")};
+            .excerpt = fmt::format("{}{}{}", from > lineStart ? "..." : "",
+                                   decodeText(trimmed(text.substr(from, to - from))), to < lineEnd ? "..." : "")};
 }
 
 }  // namespace kernelscope

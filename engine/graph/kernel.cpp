@@ -24,7 +24,9 @@ std::string signatureOf(const Kernel& kernel) {
 
 Json toJson(const Kernel& kernel) {
     Json json;
-    json.set("backend", kernel.backend.view()).set("inputs", toJson(kernel.inputs)).set("outputs", toJson(kernel.outputs));
+    json.set("backend", kernel.backend.view())
+        .set("inputs", toJson(kernel.inputs))
+        .set("outputs", toJson(kernel.outputs));
     for (const JsonMember& detail : kernel.details.members()) json.set(detail.key, detail.value);
     return json;
 }

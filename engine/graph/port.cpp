@@ -9,10 +9,10 @@ namespace {
 
 // Formats compare as text, so one written in another letter case is given the framework's spelling.
 Symbol formatNamed(std::string_view text) {
-    constexpr auto kFormats = std::to_array<std::string_view>(
-        {"DefaultFormat", "NC1HWC0", "FracZ", "FRACTAL_NZ", "FRACTAL_Z", "C1HWNCoC0", "NCHW", "NHWC", "HWCN", "ND",
-         "NCDHW", "NDHWC", "NDC1HWC0", "FRACTAL_Z_3D", "NC1KHKWHWC0", "NC1HWC0_C04", "FRACTAL_Z_C04", "ONEDNN",
-         "ALL_LAYOUT"});
+    constexpr auto kFormats =
+        std::to_array<std::string_view>({"DefaultFormat", "NC1HWC0", "FracZ", "FRACTAL_NZ", "FRACTAL_Z", "C1HWNCoC0",
+                                         "NCHW", "NHWC", "HWCN", "ND", "NCDHW", "NDHWC", "NDC1HWC0", "FRACTAL_Z_3D",
+                                         "NC1KHKWHWC0", "NC1HWC0_C04", "FRACTAL_Z_C04", "ONEDNN", "ALL_LAYOUT"});
     for (const std::string_view format : kFormats) {
         if (equalIgnoringCase(format, text)) return Symbol(format);
     }
@@ -32,7 +32,8 @@ std::optional<Port> parsePort(std::string_view text) {
     const std::size_t colon = text.find(':');
     const auto dtype = parseDType(text.substr(0, colon));
     if (!dtype) return std::nullopt;
-    return Port{*dtype, colon == std::string_view::npos ? kDefaultFormat : formatNamed(trimmed(text.substr(colon + 1)))};
+    return Port{*dtype,
+                colon == std::string_view::npos ? kDefaultFormat : formatNamed(trimmed(text.substr(colon + 1)))};
 }
 
 std::optional<std::int64_t> bytesOf(DType dtype, const Shape& shape) {
@@ -43,6 +44,8 @@ std::optional<std::int64_t> bytesOf(DType dtype, const Shape& shape) {
     return (*elements * bitsOf(dtype) + 7) / 8;
 }
 
-std::string toText(PortRef port) { return fmt::format("{} {}", port.side == Side::Input ? "input" : "output", port.index); }
+std::string toText(PortRef port) {
+    return fmt::format("{} {}", port.side == Side::Input ? "input" : "output", port.index);
+}
 
 }  // namespace kernelscope

@@ -17,7 +17,7 @@ constexpr std::size_t kLongestNumber = 10;
 constexpr std::uint64_t kLargestFieldNumber = (1U << 29U) - 1;
 
 CodedInputStream streamOverNumber(std::string_view bytes) {
-    return CodedInputStream(static_cast<const std::uint8_t*>(static_cast<const void*>(bytes.data())),
+    return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                             static_cast<int>(std::min(bytes.size(), kLongestNumber)));
 }
 

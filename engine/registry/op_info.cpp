@@ -40,7 +40,8 @@ std::vector<Kernel> rowsOfTable(const JsonField& table, Symbol backend, std::siz
     for (std::size_t index = 0; index < table.size(); ++index) {
         const JsonField row = table.at(index);
         if (row.size() != inputs + outputs) {
-            row.fail(fmt::format("the row has {}, but the op declares {}", counted(row.size(), "port"), inputs + outputs));
+            row.fail(
+                fmt::format("the row has {}, but the op declares {}", counted(row.size(), "port"), inputs + outputs));
         }
         Kernel& kernel = rows.emplace_back(Kernel{backend});
         for (std::size_t column = 0; column < row.size(); ++column) {
@@ -81,7 +82,8 @@ OpEntry entryOf(const JsonField& line, Symbol backend) {
         line.fail(fmt::format("more rows than the limit of {} candidates for one op", limits::kCandidates));
     }
     entry.details.set("inputs", declaredPorts(line["inputs"])).set("outputs", declaredPorts(line["outputs"]));
-    const std::string_view pattern = line["is_dynamic_format"].json().isTrue() ? "dynamicFormat" : line["op_pattern"].text();
+    const std::string_view pattern =
+        line["is_dynamic_format"].json().isTrue() ? "dynamicFormat" : line["op_pattern"].text();
     if (!pattern.empty()) entry.details.set("pattern", pattern);
     if (line["dynamic_shape"].json().isTrue()) entry.details.set("dynamic_shape", true);
     if (line["need_check_supported"].json().isTrue()) entry.details.set("check_supported", true);
@@ -96,7 +98,8 @@ Registry readOpInfo(const Input& input) {
     const std::string text = input.text();
     const JsonSource source{input.name, text};
     Registry registry;
-    registry.info = {.framework = "MindSpore", .origin = "an op_info.config file", .family = std::string(kAscendRegistryFamily)};
+    registry.info = {
+        .framework = "MindSpore", .origin = "an op_info.config file", .family = std::string(kAscendRegistryFamily)};
     for (const std::string_view row : split(text, '\n')) {
         const std::string_view content = trimmed(row);
         if (content.empty() || content.starts_with('#') || content.starts_with("//")) continue;

@@ -25,7 +25,8 @@ Registry readRegistryJson(const Input& input) {
 
     Registry registry;
     const auto textOf = [&root](std::string_view key) { return std::string(root[key].text()); };
-    registry.info = {textOf("name"), textOf("framework"), textOf("version"), textOf("origin"), textOf("licence"), textOf("family")};
+    registry.info = {textOf("name"),   textOf("framework"), textOf("version"),
+                     textOf("origin"), textOf("licence"),   textOf("family")};
     registry.details = root.others(kTopKeys);
     const JsonField ops = root.required("ops");
     for (std::size_t index = 0; index < ops.size(); ++index) {

@@ -24,7 +24,8 @@ std::vector<Kernel> rowKernels(Symbol backend, const Release& release, const Que
     const OpEntry* entry = firstEntry(registry, name, backend);
     if (!entry) return {};
     const bool declares = entry->details.find("inputs") != nullptr;
-    const bool portless = declares && entry->details["inputs"].items().empty() && entry->details["outputs"].items().empty();
+    const bool portless =
+        declares && entry->details["inputs"].items().empty() && entry->details["outputs"].items().empty();
     if (release.mirrorsNode(backend, query) || portless) return {mirrorOf(backend, query)};
     if (!declares) return entry->kernels;
 
@@ -45,8 +46,10 @@ std::vector<Kernel> runtimeKernels(const Release& release, const Query& query) {
     if (!equalIgnoringCase(op, "memcpy_async")) return {};
     using enum DType;
     std::vector<Kernel> kernels;
-    for (const Symbol format : {kDefaultFormat, kNchw, kNhwc, kNc1hwc0, release.weightFormat(), kNc1khkwhwc0, kC1hwncoc0}) {
-        for (const DType dtype : {Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float, Float16, Float32, Float64, Bool}) {
+    for (const Symbol format :
+         {kDefaultFormat, kNchw, kNhwc, kNc1hwc0, release.weightFormat(), kNc1khkwhwc0, kC1hwncoc0}) {
+        for (const DType dtype :
+             {Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float, Float16, Float32, Float64, Bool}) {
             kernels.push_back({kRt, {{dtype, format}}, {{dtype, format}}});
         }
     }
@@ -71,8 +74,10 @@ std::vector<Kernel> collectiveKernels(const Query& query) {
 Columns columnsOf(const OpEntry& entry, const Query& query, bool requiredAlwaysCounts) {
     const Json::Array &inputs = entry.details["inputs"].items(), &outputs = entry.details["outputs"].items();
     const std::size_t wanted = query.inputs.size();
-    std::vector<std::int64_t> sizes = query.attributes["dyn_input_sizes"].asInts().value_or(std::vector<std::int64_t>());
-    if (sizes.empty() && std::ranges::count_if(inputs, isDynamic) == 1) sizes = {std::ssize(query.inputs) - std::ssize(inputs) + 1};
+    std::vector<std::int64_t> sizes =
+        query.attributes["dyn_input_sizes"].asInts().value_or(std::vector<std::int64_t>());
+    if (sizes.empty() && std::ranges::count_if(inputs, isDynamic) == 1)
+        sizes = {std::ssize(query.inputs) - std::ssize(inputs) + 1};
     // Later releases write -1 for each input that is no list.
     if (sizes.size() > 1) std::erase(sizes, -1);
 
@@ -82,7 +87,8 @@ Columns columnsOf(const OpEntry& entry, const Query& query, bool requiredAlwaysC
         const bool forced = requiredAlwaysCounts && inputs[column]["param_type"].text() == "required";
         if (columns.inputs.size() >= wanted && !forced) continue;
         const std::int64_t count = !isDynamic(inputs[column]) ? 1 : size == sizes.end() ? 0 : *size++;
-        columns.inputs.insert(columns.inputs.end(), std::clamp<std::int64_t>(count, 0, std::ssize(query.inputs) + 1), column);
+        columns.inputs.insert(columns.inputs.end(), std::clamp<std::int64_t>(count, 0, std::ssize(query.inputs) + 1),
+                              column);
     }
     for (std::size_t column = 0; column < outputs.size() && columns.outputs.size() < query.outputs.size(); ++column) {
         columns.outputs.resize(isDynamic(outputs[column]) ? query.outputs.size() : columns.outputs.size() + 1, column);
@@ -93,7 +99,8 @@ Columns columnsOf(const OpEntry& entry, const Query& query, bool requiredAlwaysC
 Kernel kernelFrom(const Kernel& row, const Columns& columns, const OpEntry& entry) {
     Kernel kernel{row.backend};
     Json::Array axes;
-    const auto take = [&](const std::vector<std::size_t>& from, const std::vector<Port>& ports, const Json& declared, std::vector<Port>& to) {
+    const auto take = [&](const std::vector<std::size_t>& from, const std::vector<Port>& ports, const Json& declared,
+                          std::vector<Port>& to) {
         for (const std::size_t column : from) {
             to.push_back(column < ports.size() ? ports[column] : Port{DType::Blank});
             if (to.back().format.empty()) to.back().format = kDefaultFormat;
@@ -102,7 +109,8 @@ Kernel kernelFrom(const Kernel& row, const Columns& columns, const OpEntry& entr
     };
     take(columns.inputs, row.inputs, entry.details["inputs"], kernel.inputs);
     take(columns.outputs, row.outputs, entry.details["outputs"], kernel.outputs);
-    if (std::ranges::any_of(axes, [](const Json& letters) { return !letters.text().empty(); })) kernel.details.set("reshape_type", std::move(axes));
+    if (std::ranges::any_of(axes, [](const Json& letters) { return !letters.text().empty(); }))
+        kernel.details.set("reshape_type", std::move(axes));
     return kernel;
 }
 
@@ -122,9 +130,11 @@ Json updatedInputs(const Query& query, const Setting& setting, const Release& re
     const OpEntry* entry = listed ? nullptr : release.tbeEntry(query, setting.registry);
     if (!listed && !entry) return {};
     Json::Array updated;
-    if (std::ranges::any_of(listed ? *listed : entry->kernels, [](const Kernel& kernel) { return kernel.details["ref"].isTrue(); })) {
+    if (std::ranges::any_of(listed ? *listed : entry->kernels,
+                            [](const Kernel& kernel) { return kernel.details["ref"].isTrue(); })) {
         // A table names no ports, so output k is taken to update input k.
-        for (std::int64_t output = 0; output < std::ssize(query.outputs); ++output) updated.emplace_back(output < std::ssize(query.inputs) ? output : -1);
+        for (std::int64_t output = 0; output < std::ssize(query.outputs); ++output)
+            updated.emplace_back(output < std::ssize(query.inputs) ? output : -1);
         return updated;
     }
     if (listed) return {};
@@ -132,7 +142,8 @@ Json updatedInputs(const Query& query, const Setting& setting, const Release& re
     const Json::Array& inputs = entry->details["inputs"].items();
     bool isRef = false;
     for (const Json& output : entry->details["outputs"].items()) {
-        const auto namesake = std::ranges::find_if(inputs, [&](const Json& input) { return input["name"] == output["name"]; });
+        const auto namesake =
+            std::ranges::find_if(inputs, [&](const Json& input) { return input["name"] == output["name"]; });
         isRef = isRef || namesake != inputs.end();
         updated.emplace_back(namesake == inputs.end() ? -1 : namesake - inputs.begin());
     }

@@ -37,7 +37,8 @@ public:
 
 private:
     void reshapeFor(Symbol format) {
-        if ((m_shape.rank() == 2 || m_shape.rank() == 3) && format != kFractalNz) step(ConversionKind::Helper, kReshape, m_at);
+        if ((m_shape.rank() == 2 || m_shape.rank() == 3) && format != kFractalNz)
+            step(ConversionKind::Helper, kReshape, m_at);
     }
 
     void step(ConversionKind kind, Symbol op, Port to) {
@@ -63,7 +64,8 @@ void convertEdge(const Release& release, Walk& walk, Use use, Port to, std::stri
     if (from == to && producer.kind != NodeKind::Input) return;
     const TensorType& type = walk.graph().typeOf(value);
     const std::vector<ConversionStep> steps = stepsFor(release, {type, producer.kind, from, to});
-    if (axes.empty() && !producer.isSource()) axes = axesAt(walk.result().trace(value.node).selectedKernel(), outputPort(value.output));
+    if (axes.empty() && !producer.isSource())
+        axes = axesAt(walk.result().trace(value.node).selectedKernel(), outputPort(value.output));
     if (axes.empty() || from.format == kFractalNz || to.format == kFractalNz) return walk.convert(value, use, steps);
     const Shape padded = paddedToRank4(type.shape, axes);
     walk.convert(value, use, steps, &padded);
@@ -117,7 +119,8 @@ void insertConversions(const Release& release, Walk& walk) {
         for (std::uint32_t index = 0; index < graph[op].inputs.size(); ++index) {
             const Value value = graph[op].inputs[index];
             if (!value.present()) continue;
-            const Port to = kernel && index < kernel->inputs.size() ? kernel->inputs[index] : Port{graph.typeOf(value).dtype};
+            const Port to =
+                kernel && index < kernel->inputs.size() ? kernel->inputs[index] : Port{graph.typeOf(value).dtype};
             convertEdge(release, walk, {op, index}, to, axesAt(kernel, inputPort(index)));
         }
         if (kernel) convertUpdates(walk, op);

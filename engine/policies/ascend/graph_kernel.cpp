@@ -7,11 +7,13 @@ namespace kernelscope::ascend {
 namespace {
 
 constexpr std::string_view kUpstream = "kernel_select_graph_kernel.cc: SelectGraphKernelInfo";
-constexpr Rule kGraphKernel{"ascend.graph-kernel", "its body is compiled as one AKG kernel, whose inputs voted for {format}", kUpstream};
+constexpr Rule kGraphKernel{"ascend.graph-kernel",
+                            "its body is compiled as one AKG kernel, whose inputs voted for {format}", kUpstream};
 constexpr Rule kBodyUnmatched{"ascend.graph-kernel-unmatched", "{op} in its body has no kernel: {cause}", kUpstream};
-constexpr Rule kFixedPrecision{"ascend.fix-precision",
-                               "fix_precision moved it to the first AKG kernel that takes {dtype}; its readers were not selected again",
-                               "kernel_select_graph_kernel.cc: UpdateKernelInfo"};
+constexpr Rule kFixedPrecision{
+    "ascend.fix-precision",
+    "fix_precision moved it to the first AKG kernel that takes {dtype}; its readers were not selected again",
+    "kernel_select_graph_kernel.cc: UpdateKernelInfo"};
 
 const Symbol kEquivFormat{"EquivFormat"};
 
@@ -23,17 +25,21 @@ Symbol vote(const std::vector<QueryInput>& inputs) {
         if (!isFreshWeight(input)) votes.push_back(input.device.format);
     }
     if (votes.empty()) return kNc1hwc0;
-    return std::ranges::max(votes, {}, [&](Symbol format) { return std::pair(std::ranges::count(votes, format), format == kDefaultFormat); });
+    return std::ranges::max(votes, {}, [&](Symbol format) {
+        return std::pair(std::ranges::count(votes, format), format == kDefaultFormat);
+    });
 }
 
 bool fitsFractalNz(const Shape& shape) {
-    return std::all_of(shape.dims.end() - std::min<std::size_t>(2, shape.rank()), shape.dims.end(), [](Dim dim) { return dim == 1 || isAligned(dim); });
+    return std::all_of(shape.dims.end() - std::min<std::size_t>(2, shape.rank()), shape.dims.end(),
+                       [](Dim dim) { return dim == 1 || isAligned(dim); });
 }
 
 // May change the voted format.
 std::vector<Port> paramPorts(const std::vector<QueryInput>& inputs, Symbol& format) {
     const bool hasFresh = std::ranges::any_of(inputs, isFreshWeight);
-    const bool hasFreshVector = std::ranges::any_of(inputs, [](const QueryInput& input) { return isFreshWeight(input) && input.type.shape.rank() <= 1; });
+    const bool hasFreshVector = std::ranges::any_of(
+        inputs, [](const QueryInput& input) { return isFreshWeight(input) && input.type.shape.rank() <= 1; });
     const bool givesUp = format == kFractalNz && hasFreshVector;
     if (givesUp) format = kDefaultFormat;
 
@@ -42,7 +48,8 @@ std::vector<Port> paramPorts(const std::vector<QueryInput>& inputs, Symbol& form
         if (hasFresh && !givesUp) {
             ports.push_back(isFreshWeight(input) ? Port{input.type.dtype, format} : input.device);
         } else {
-            ports.push_back({input.device.dtype, format == kFractalNz && !fitsFractalNz(input.type.shape) ? kDefaultFormat : format});
+            ports.push_back({input.device.dtype,
+                             format == kFractalNz && !fitsFractalNz(input.type.shape) ? kDefaultFormat : format});
         }
     }
     return ports;
@@ -74,7 +81,8 @@ public:
     Selection selectFirst(const std::vector<Port>& ports) {
         for (;;) {
             Selection result = select(ports).finish();
-            const auto needy = std::ranges::find_if(result.order, [&](NodeId op) { return needsEquivFormat(result, op); });
+            const auto needy =
+                std::ranges::find_if(result.order, [&](NodeId op) { return needsEquivFormat(result, op); });
             if (needy == result.order.end()) return result;
             addEquivFormat(*needy);
         }
@@ -86,7 +94,8 @@ public:
         return std::move(walk).finish();
     }
 
-    void settle(const Selection& first, const std::vector<QueryInput>& inputs, Symbol format, std::vector<Port>& ports) const {
+    void settle(const Selection& first, const std::vector<QueryInput>& inputs, Symbol format,
+                std::vector<Port>& ports) const {
         const Readers readers(first.graph);
         for (std::size_t index = 0; index < m_params.size(); ++index) {
             const Port given = ports[index];
@@ -95,7 +104,8 @@ public:
                 const Kernel* kernel = use.node == NodeId::None ? nullptr : first.trace(use.node).selectedKernel();
                 if (!kernel || use.index >= kernel->inputs.size()) continue;
                 if (kernel->inputs[use.index].format != given.format) ports[index].format = format;
-                if (kernel->inputs[use.index].dtype != given.dtype && !keepsDType) ports[index].dtype = inputs[index].type.dtype;
+                if (kernel->inputs[use.index].dtype != given.dtype && !keepsDType)
+                    ports[index].dtype = inputs[index].type.dtype;
             }
         }
     }
@@ -107,7 +117,8 @@ private:
         for (const NodeId op : m_graph.ops()) {
             Node node = m_graph[op];
             for (Value& input : node.inputs) {
-                if (!input.present() || !m_graph[input.node].isSource() || m_graph[input.node].kind == NodeKind::Input) continue;
+                if (!input.present() || !m_graph[input.node].isSource() || m_graph[input.node].kind == NodeKind::Input)
+                    continue;
                 const int use = ++uses[indexOf(input.node)];
                 if (use == 1) continue;
                 Node copy = m_graph[input.node];
@@ -138,8 +149,11 @@ private:
         m_followed.push_back(sum);
         const std::vector<NodeId> ops = m_graph.ops();
         const auto next = std::ranges::find(ops, sum) + 1;
-        const Value added{m_graph.insertBefore(next == ops.end() ? NodeId::None : *next,
-                                               {.name = m_graph[sum].name + "/EquivFormat", .op = kEquivFormat, .inputs = {{sum}}, .outputs = {m_graph[sum].outputs[0]}})};
+        const Value added{
+            m_graph.insertBefore(next == ops.end() ? NodeId::None : *next, {.name = m_graph[sum].name + "/EquivFormat",
+                                                                            .op = kEquivFormat,
+                                                                            .inputs = {{sum}},
+                                                                            .outputs = {m_graph[sum].outputs[0]}})};
         for (const NodeId op : ops) {
             Node node = m_graph[op];
             std::ranges::replace(node.inputs, Value{sum}, added);
@@ -153,10 +167,12 @@ private:
         const auto dtype = precisionAttribute(node, "fix_precision");
         const Trace& trace = walk.result().trace(op);
         const Kernel* kernel = trace.selectedKernel();
-        if (!dtype || !kernel || kernel->inputs.empty() || node.inputs.empty() || kernel->inputs[0].dtype == *dtype) return;
+        if (!dtype || !kernel || kernel->inputs.empty() || node.inputs.empty() || kernel->inputs[0].dtype == *dtype)
+            return;
         const Port wanted{*dtype, walk.state(node.inputs[0]).format};
         const auto found = std::ranges::find_if(trace.candidates, [&](const Candidate& other) {
-            return other.kernel.backend == kAkg && other.kernel.inputs.size() == kernel->inputs.size() && other.kernel.inputs[0] == wanted;
+            return other.kernel.backend == kAkg && other.kernel.inputs.size() == kernel->inputs.size() &&
+                   other.kernel.inputs[0] == wanted;
         });
         if (found == trace.candidates.end()) return;
 
@@ -179,7 +195,8 @@ Kernel kernelOf(const Selection& body, std::vector<Port> inputs) {
     Kernel kernel{kAkg, std::move(inputs)};
     for (const Value output : body.graph.outputs) {
         const Port state = body.state(output);
-        kernel.outputs.push_back({precisionAttribute(body.graph[output.node], "output_precision").value_or(state.dtype), state.format});
+        kernel.outputs.push_back(
+            {precisionAttribute(body.graph[output.node], "output_precision").value_or(state.dtype), state.format});
     }
     return kernel;
 }
@@ -196,14 +213,18 @@ void decideGraphKernel(const Release& release, Walk& walk, NodeId op, const std:
     body.settle(body.selectFirst(ports), inputs, format, ports);
     Selection result = body.selectLast(ports);
 
-    const auto failed = std::ranges::find_if(result.order, [&](NodeId inner) { return result.trace(inner).verdict.status >= Status::Unmatched; });
+    const auto failed = std::ranges::find_if(
+        result.order, [&](NodeId inner) { return result.trace(inner).verdict.status >= Status::Unmatched; });
     if (failed != result.order.end()) {
         const Trace& inner = result.trace(*failed);
         trace.verdict = {.status = inner.verdict.status,
-                         .why = {&kBodyUnmatched, std::nullopt, {{"op", result.graph[*failed].op}, {"cause", describe(inner.verdict.why)}}}};
+                         .why = {&kBodyUnmatched,
+                                 std::nullopt,
+                                 {{"op", result.graph[*failed].op}, {"cause", describe(inner.verdict.why)}}}};
     } else {
         trace.add({kernelOf(result, ports)});
-        trace.verdict = {.status = Status::Exact, .selected = 0, .why = {&kGraphKernel, std::nullopt, {{"format", format}}}};
+        trace.verdict = {
+            .status = Status::Exact, .selected = 0, .why = {&kGraphKernel, std::nullopt, {{"format", format}}}};
         undecideSources(walk, op);
     }
     walk.record(op, std::make_shared<const Trace>(std::move(trace)));

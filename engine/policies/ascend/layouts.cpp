@@ -7,7 +7,9 @@
 namespace kernelscope::ascend {
 namespace {
 
-bool isScalar(const Shape& shape) { return shape.ranked && (shape.rank() == 0 || (shape.rank() == 1 && shape[0] == 1)); }
+bool isScalar(const Shape& shape) {
+    return shape.ranked && (shape.rank() == 0 || (shape.rank() == 1 && shape[0] == 1));
+}
 
 }  // namespace
 
@@ -25,14 +27,18 @@ BroadcastShapes::BroadcastShapes(const Query& query, bool dynamic) : m_query(que
 
 bool BroadcastShapes::allEqual() const {
     if (m_hasScalar || allScalars() || !m_tensors[0]->ranked) return false;
-    return std::all_of(m_tensors.begin() + 1, m_tensors.end(), [this](const Shape* shape) { return shape->isStatic() && *shape == *m_tensors[0]; });
+    return std::all_of(m_tensors.begin() + 1, m_tensors.end(),
+                       [this](const Shape* shape) { return shape->isStatic() && *shape == *m_tensors[0]; });
 }
 
 bool BroadcastShapes::meet(const Needs& needs) const {
     if (allScalars() || (!m_hasScalar && !needs.equal)) return allEqual();
     const auto fits = [&](const Shape* shape) {
-        const auto holds = [&](std::size_t axis) { return m_hasScalar ? isAligned((*shape)[axis]) : sameDim((*shape)[axis], (*m_tensors[0])[axis]); };
-        return shape->rank() == needs.rank && std::ranges::all_of(m_hasScalar ? needs.alignedBesideScalars : *needs.equal, holds);
+        const auto holds = [&](std::size_t axis) {
+            return m_hasScalar ? isAligned((*shape)[axis]) : sameDim((*shape)[axis], (*m_tensors[0])[axis]);
+        };
+        return shape->rank() == needs.rank &&
+               std::ranges::all_of(m_hasScalar ? needs.alignedBesideScalars : *needs.equal, holds);
     };
     return allEqual() || std::ranges::all_of(m_tensors, fits);
 }

@@ -29,7 +29,8 @@ void decideOp(const Release& release, Walk& walk, NodeId op, const std::vector<b
         if (!query.inputs[index].present) continue;
         const NodeId producer = node.inputs[index].node;
         query.inputs[index].featureMap = featureMaps[indexOf(producer)];
-        if (const auto dtype = precisionAttribute(graph[producer], "output_precision")) precisions.set(std::to_string(index), nameOf(*dtype));
+        if (const auto dtype = precisionAttribute(graph[producer], "output_precision"))
+            precisions.set(std::to_string(index), nameOf(*dtype));
     }
     if (!precisions.isNull()) query.hints.set("output_precision", std::move(precisions));
     if (inGraphKernel) query.hints.set("in_graph_kernel", true);

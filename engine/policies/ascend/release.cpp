@@ -11,7 +11,8 @@ namespace {
 constexpr Rule kUnsuitedFormat{"ascend.unsuited-format", "{format} does not suit the shape {shape} of {port}",
                                "tbe_kernel_select.cc: IsShapeMatchFormat"};
 
-constexpr auto kOpsThatAskCann = std::to_array<std::string_view>({"MatMul", "BatchMatMul", "TopK", "InTopK", "Pack", "GatherNd", "Cast"});
+constexpr auto kOpsThatAskCann =
+    std::to_array<std::string_view>({"MatMul", "BatchMatMul", "TopK", "InTopK", "Pack", "GatherNd", "Cast"});
 
 bool isSingle(DType dtype) { return dtype == DType::Float32 || dtype == DType::Float; }
 
@@ -25,10 +26,13 @@ const OpEntry* firstEntry(const Registry& registry, Symbol op, Symbol backend) {
 
 bool inGraphMode(const Setting& setting) { return setting.options["mode"].text() == "graph"; }
 
-bool isUndecided(const QueryInput& input) { return input.origin != NodeKind::Op && input.device.dtype == DType::Unknown; }
+bool isUndecided(const QueryInput& input) {
+    return input.origin != NodeKind::Op && input.device.dtype == DType::Unknown;
+}
 
 bool makesFeatureMap(const Node& op, const std::vector<bool>& marks) {
-    return op.inputs.empty() || std::ranges::any_of(op.inputs, [&](Value input) { return input.present() && marks[indexOf(input.node)]; });
+    return op.inputs.empty() ||
+           std::ranges::any_of(op.inputs, [&](Value input) { return input.present() && marks[indexOf(input.node)]; });
 }
 
 std::vector<bool> inputMarks(const Graph& graph) {
@@ -37,7 +41,8 @@ std::vector<bool> inputMarks(const Graph& graph) {
     return marks;
 }
 
-std::optional<Reason> refuseUnsuited(const Release& release, const Query& query, const Kernel& kernel, std::span<const PortRef> ports) {
+std::optional<Reason> refuseUnsuited(const Release& release, const Query& query, const Kernel& kernel,
+                                     std::span<const PortRef> ports) {
     for (const PortRef port : ports) {
         const Shape& shape = query.typeAt(port).shape;
         const Symbol format = kernel.at(port).format;
@@ -55,9 +60,13 @@ std::vector<Symbol> Release::firstBackends(const Query& query, const Setting& se
     return {kTbe, kAicpu, kRt, kHccl};
 }
 
-const OpEntry* Release::tbeEntry(const Query& query, const Registry& registry) const { return firstEntry(registry, query.op, kTbe); }
+const OpEntry* Release::tbeEntry(const Query& query, const Registry& registry) const {
+    return firstEntry(registry, query.op, kTbe);
+}
 
-bool Release::asksCann(const OpEntry& entry) const { return std::ranges::find(kOpsThatAskCann, entry.op.view()) != kOpsThatAskCann.end(); }
+bool Release::asksCann(const OpEntry& entry) const {
+    return std::ranges::find(kOpsThatAskCann, entry.op.view()) != kOpsThatAskCann.end();
+}
 
 bool Release::mirrorsNode(Symbol backend, const Query& query) const {
     return backend == kAicpu && (query.op == "Print" || query.op == "Pack" || query.op == "GetNext");
@@ -111,7 +120,9 @@ bool Release::isSpecial(Symbol format) const {
 }
 
 Symbol Release::priorityByRank(Symbol priority, const Query& query) const {
-    const auto isOdd = [](const QueryInput& input) { return input.type.shape.rank() > 1 && input.type.shape.rank() != 4; };
+    const auto isOdd = [](const QueryInput& input) {
+        return input.type.shape.rank() > 1 && input.type.shape.rank() != 4;
+    };
     return priority != kFractalNz && std::ranges::any_of(query.inputs, isOdd) ? kDefaultFormat : priority;
 }
 
@@ -131,7 +142,8 @@ void Release::writeBack(Walk& walk, Use by, Port port, bool refOp) const {
     const Value source = valueAt(walk.graph(), by);
     const bool undecided = walk.state(source).dtype == DType::Unknown;
     if (!undecided && !(refOp && inGraphMode(walk.setting()))) return;
-    walk.place(source.node, port, by, {undecided ? &kFirstReaderPlaces : &kRefOpOverwrites, std::nullopt, {{"placed", port}}});
+    walk.place(source.node, port, by,
+               {undecided ? &kFirstReaderPlaces : &kRefOpOverwrites, std::nullopt, {{"placed", port}}});
 }
 
 bool Release::moves(Symbol format, const Shape& shape) const {

@@ -9,7 +9,8 @@ namespace kernelscope::ascend {
 namespace {
 
 constexpr std::string_view kCounting = "kernel_select_ascend.cc: UpdateCurMatchCounts";
-constexpr Rule kTie{"tie-keeps-first", "kernel {winner} ties with kernel {rival} on every count, and wins because it is listed first",
+constexpr Rule kTie{"tie-keeps-first",
+                    "kernel {winner} ties with kernel {rival} on every count, and wins because it is listed first",
                     "kernel_select_ascend.cc: PriorityChooseItem"};
 // By position.
 constexpr auto kWins = std::to_array<Rule>({
@@ -19,18 +20,26 @@ constexpr auto kWins = std::to_array<Rule>({
     {"ascend.won-on-default", "kernel {winner} won on the default format, in which it takes {port}", kCounting},
     {"ascend.won-on-output", "kernel {winner} won on output dtype: it gives {port} as {has}", kCounting},
 });
-constexpr Rule kAllZero{"ascend.all-zero", "every count is zero: nothing about the inputs speaks for this kernel, yet it is taken", kCounting};
+constexpr Rule kAllZero{"ascend.all-zero",
+                        "every count is zero: nothing about the inputs speaks for this kernel, yet it is taken",
+                        kCounting};
 constexpr Rule kWeightsOutvote{"ascend.weights-outvote",
-                               "the weights outvoted the feature maps, which alone would have chosen kernel {rival}", kCounting};
-constexpr Rule kFreshWeightScores{"ascend.fresh-source-scores",
-                                  "{port} is not placed yet, but still counts as lying in the default format, and that decided", kCounting};
-constexpr Rule kPriorityDropped{"ascend.priority-dropped",
-                                "the priority format became the default one because {port} lies in {format}; the order of the inputs matters here",
-                                "kernel_select_ascend.cc: GetPriorityMatchFormat"};
-constexpr Rule kPriorityByRank{"ascend.priority-by-rank", "the inputs' ranks changed the priority format from {from} to {to}",
+                               "the weights outvoted the feature maps, which alone would have chosen kernel {rival}",
+                               kCounting};
+constexpr Rule kFreshWeightScores{
+    "ascend.fresh-source-scores",
+    "{port} is not placed yet, but still counts as lying in the default format, and that decided", kCounting};
+constexpr Rule kPriorityDropped{
+    "ascend.priority-dropped",
+    "the priority format became the default one because {port} lies in {format}; the order of the inputs matters here",
+    "kernel_select_ascend.cc: GetPriorityMatchFormat"};
+constexpr Rule kPriorityByRank{"ascend.priority-by-rank",
+                               "the inputs' ranks changed the priority format from {from} to {to}",
                                "kernel_select_ascend.cc: GetPriorityMatchFormat"};
-constexpr Rule kOutputPrecision{"ascend.output-precision", "{port} counts as {dtype}, because its producer has output_precision", kCounting};
-constexpr Rule kLeftOut{"ascend.akg-leaves-out", "an AKG kernel leaves {port}, a value that is not placed yet, out of its counts", kCounting};
+constexpr Rule kOutputPrecision{"ascend.output-precision",
+                                "{port} counts as {dtype}, because its producer has output_precision", kCounting};
+constexpr Rule kLeftOut{"ascend.akg-leaves-out",
+                        "an AKG kernel leaves {port}, a value that is not placed yet, out of its counts", kCounting};
 
 struct Priority {
     Symbol format = kNc1hwc0;
@@ -77,7 +86,8 @@ std::vector<Credit> creditsOf(const Release& release, const Query& query, const 
     }
     for (std::size_t index = 0; index < std::min(query.outputs.size(), kernel.outputs.size()); ++index) {
         const Port port = kernel.outputs[index];
-        if (release.scoresOutputFormats() && port.format == priority) credits.push_back({PriorityCount, outputPort(index), 1});
+        if (release.scoresOutputFormats() && port.format == priority)
+            credits.push_back({PriorityCount, outputPort(index), 1});
         if (port.dtype == query.outputs[index].dtype) credits.push_back({OutputDTypeCount, outputPort(index), 1});
     }
     return credits;
@@ -98,7 +108,8 @@ std::vector<Credit> marginOf(const Trace& trace, std::size_t winner, std::size_t
 
 void explainWin(const Release& release, const Query& query, std::size_t rival, const Priority& priority, Trace& trace) {
     const std::size_t winner = *trace.verdict.selected;
-    const Arg winnerArg{"winner", static_cast<std::int64_t>(winner)}, rivalArg{"rival", static_cast<std::int64_t>(rival)};
+    const Arg winnerArg{"winner", static_cast<std::int64_t>(winner)},
+        rivalArg{"rival", static_cast<std::int64_t>(rival)};
     const auto position = trace.decidingPosition(rival);
     if (!position) {
         trace.verdict.decidedBy = Reason{&kTie, std::nullopt, {winnerArg, rivalArg}};
@@ -108,20 +119,24 @@ void explainWin(const Release& release, const Query& query, std::size_t rival, c
     const PortRef port = std::ranges::max(margin, {}, &Credit::points).from;
     const Port has = trace.selectedKernel()->at(port);
     const bool onDType = *position == DTypeCount || *position == OutputDTypeCount;
-    trace.verdict.decidedBy = Reason{&kWins[*position], port, {winnerArg, rivalArg, onDType ? Arg{"has", has.dtype} : Arg{"has", has.format}}};
+    trace.verdict.decidedBy = Reason{
+        &kWins[*position], port, {winnerArg, rivalArg, onDType ? Arg{"has", has.dtype} : Arg{"has", has.format}}};
 
     int featureMapMargin = 0;
     for (const Credit& credit : margin) {
-        if (credit.from.side == Side::Input && query.inputs[credit.from.index].featureMap) featureMapMargin += credit.points;
+        if (credit.from.side == Side::Input && query.inputs[credit.from.index].featureMap)
+            featureMapMargin += credit.points;
     }
     if (featureMapMargin < 0) trace.notes.push_back({&kWeightsOutvote, std::nullopt, {rivalArg}});
     if (*position == PriorityCount && priority.quirk) trace.notes.push_back(*priority.quirk);
-    if (*position == FormatCount && isUndecided(query.inputs[port.index])) trace.notes.push_back({&kFreshWeightScores, port});
+    if (*position == FormatCount && isUndecided(query.inputs[port.index]))
+        trace.notes.push_back({&kFreshWeightScores, port});
     if (const auto dtype = outputPrecisionAt(query, port.index); dtype && *position == DTypeCount) {
         trace.notes.push_back({&kOutputPrecision, port, {{"dtype", *dtype}}});
     }
     for (std::size_t index = 0; index < query.inputs.size(); ++index) {
-        if (release.worthOf(query.inputs[index], trace.selectedKernel()->backend) == 0) trace.notes.push_back({&kLeftOut, inputPort(index)});
+        if (release.worthOf(query.inputs[index], trace.selectedKernel()->backend) == 0)
+            trace.notes.push_back({&kLeftOut, inputPort(index)});
     }
 }
 
@@ -144,7 +159,8 @@ void selectBest(const Release& release, const Query& query, const CandidateList&
         scored.emplace_back(*trace.counts(index), index);
     }
     const auto takeBest = [&scored] {
-        const auto best = std::ranges::max_element(scored, {}, [](const auto& entry) -> const auto& { return entry.first; });
+        const auto best =
+            std::ranges::max_element(scored, {}, [](const auto& entry) -> const auto& { return entry.first; });
         const std::size_t index = best->second;
         scored.erase(best);
         return index;

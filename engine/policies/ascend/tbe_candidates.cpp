@@ -7,12 +7,15 @@ namespace kernelscope::ascend {
 namespace {
 
 constexpr Rule kUnevenPorts{"ascend.uneven-ports",
-                            "TBE yields nothing, because the node's {inputs} inputs and {outputs} outputs do not fit the ports that it declares",
+                            "TBE yields nothing, because the node's {inputs} inputs and {outputs} outputs do not fit "
+                            "the ports that it declares",
                             "tbe_kernel_select.cc: GenBuilderItem"};
-constexpr Rule kBrokenPattern{"ascend.broken-pattern", "TBE's {pattern} pattern for {op} needs {need}, so MindSpore stops here",
+constexpr Rule kBrokenPattern{"ascend.broken-pattern",
+                              "TBE's {pattern} pattern for {op} needs {need}, so MindSpore stops here",
                               "tbe_kernel_select.cc: TbeMetadataInfoEx"};
 constexpr Rule kRunTimeFormats{"ascend.run-time-formats",
-                               "CANN computes the candidates of {op} at run time; those shown are a stand-in, and a dump or a kernels table gives the real ones",
+                               "CANN computes the candidates of {op} at run time; those shown are a stand-in, and a "
+                               "dump or a kernels table gives the real ones",
                                "tbe_kernel_select.cc: OpSelectFormat"};
 
 struct Rows {
@@ -35,7 +38,8 @@ void applyBroadcast(Rows& rows, const Release& release, const Query& query, cons
     const bool dynamic = sizes || (inputs.size() == 1 && inputs[0]["param_type"].text() == "dynamic");
     if (sizes && (sizes->empty() || sizes->front() < 2)) {
         rows.broken = brokenPattern(query, "broadcast", "dyn_input_sizes of at least 2");
-    } else if ((dynamic ? 1 : query.inputs.size()) != inputs.size() || query.outputs.size() != entry.details["outputs"].items().size()) {
+    } else if ((dynamic ? 1 : query.inputs.size()) != inputs.size() ||
+               query.outputs.size() != entry.details["outputs"].items().size()) {
         rows.broken = brokenPattern(query, "broadcast", "as many ports as it declares");
     } else {
         rows.layouts = release.broadcastLayouts(BroadcastShapes(query, dynamic));
@@ -52,7 +56,8 @@ void applyStandIn(Rows& rows, const Release& release, const Query& query, const 
         return applyBroadcast(rows, release, query, entry);
     }
     if (op == "BatchMatMul") {
-        rows.kernels = {uniformRow(query, {Int32}), uniformRow(query, {Float16}), uniformRow(query, {Float16, kFractalNz}), uniformRow(query, {Float32})};
+        rows.kernels = {uniformRow(query, {Int32}), uniformRow(query, {Float16}),
+                        uniformRow(query, {Float16, kFractalNz}), uniformRow(query, {Float32})};
         constexpr std::size_t kBias = 2;
         if (query.inputs.size() > kBias) rows.kernels[2].inputs[kBias].format = kDefaultFormat;
         return;
@@ -101,8 +106,10 @@ std::vector<Kernel> inEachLayout(Rows rows) {
         for (const Kernel& row : rows.kernels) {
             if (layout.withoutFloat16 && row.inputs[0].dtype == DType::Float16) continue;
             Kernel& kernel = kernels.emplace_back(row);
-            for (std::size_t index = 0; index < kernel.inputs.size(); ++index) kernel.inputs[index].format = layout.inputs[index];
-            for (std::size_t index = 0; index < kernel.outputs.size(); ++index) kernel.outputs[index].format = layout.outputs[index];
+            for (std::size_t index = 0; index < kernel.inputs.size(); ++index)
+                kernel.inputs[index].format = layout.inputs[index];
+            for (std::size_t index = 0; index < kernel.outputs.size(); ++index)
+                kernel.outputs[index].format = layout.outputs[index];
         }
     }
     return kernels;
@@ -123,11 +130,14 @@ Offer tbeOffer(const Release& release, const Query& query, const OpEntry& entry)
     applyPattern(rows, release, query, entry);
     if (rows.broken) return {.broken = std::move(rows.broken)};
     if (!even) {
-        return {.declined = Reason{&kUnevenPorts, std::nullopt, {{"inputs", std::ssize(query.inputs)}, {"outputs", std::ssize(query.outputs)}}}};
+        return {.declined = Reason{&kUnevenPorts,
+                                   std::nullopt,
+                                   {{"inputs", std::ssize(query.inputs)}, {"outputs", std::ssize(query.outputs)}}}};
     }
 
     Offer offer{inEachLayout(std::move(rows))};
-    if (entry.details["pattern"].text() == "dynamicFormat") offer.assumptions.push_back({&kRunTimeFormats, std::nullopt, {{"op", query.op}}});
+    if (entry.details["pattern"].text() == "dynamicFormat")
+        offer.assumptions.push_back({&kRunTimeFormats, std::nullopt, {{"op", query.op}}});
     return offer;
 }
 

@@ -7,27 +7,42 @@
 namespace kernelscope::ascend {
 namespace {
 
-constexpr Rule kDeclinedAttribute{"ascend-1.10.declined", "TBE yields nothing for {op} with {setting}", "tbe_property_checker.cc: CheckTbeProperties"};
-constexpr Rule kRefusedWhenDynamic{"ascend-1.10.refused-when-dynamic", "with a dimension that is not known, TBE refuses {declared} at {port}",
+constexpr Rule kDeclinedAttribute{"ascend-1.10.declined", "TBE yields nothing for {op} with {setting}",
+                                  "tbe_property_checker.cc: CheckTbeProperties"};
+constexpr Rule kRefusedWhenDynamic{"ascend-1.10.refused-when-dynamic",
+                                   "with a dimension that is not known, TBE refuses {declared} at {port}",
                                    "tbe_kernel_select.cc: FilterInVaildKernelInfo"};
 
 const Symbol kHost{"HOST"}, kDhwcn{"DHWCN"}, kDhwnc{"DHWNC"};
 
 constexpr auto kMirroredByAicpu = std::to_array<std::string_view>(
     {"Meshgrid", "DynamicStitch", "IdentityN", "SparseConcat", "StackInit", "StackPush", "StackPop", "StackDestroy",
-     "PriorityReplayBufferPush", "PriorityReplayBufferSample", "ReservoirReplayBufferPush", "ReservoirReplayBufferSample"});
+     "PriorityReplayBufferPush", "PriorityReplayBufferSample", "ReservoirReplayBufferPush",
+     "ReservoirReplayBufferSample"});
 
 constexpr auto kAttributeInputs = std::to_array<std::pair<std::string_view, AttributeInput>>({
-    {"Concat", {0, "axis"}}, {"Split", {0, "axis"}}, {"ReduceMean", {1, "axis"}}, {"ReduceProd", {1, "axis"}},
-    {"CumSum", {1, "axis"}}, {"CumProd", {1, "axis"}}, {"ReverseV2", {1, "axis"}}, {"Gather", {2, "axis"}},
-    {"OneHot", {1, "depth"}}, {"Transpose", {1, "perm"}}, {"BroadcastTo", {1, "shape"}}, {"Slice", {1, "begin"}},
-    {"Slice", {2, "size"}}, {"ScatterNd", {2, "shape"}}, {"UnsortedSegmentSum", {2, "num_segments"}},
+    {"Concat", {0, "axis"}},
+    {"Split", {0, "axis"}},
+    {"ReduceMean", {1, "axis"}},
+    {"ReduceProd", {1, "axis"}},
+    {"CumSum", {1, "axis"}},
+    {"CumProd", {1, "axis"}},
+    {"ReverseV2", {1, "axis"}},
+    {"Gather", {2, "axis"}},
+    {"OneHot", {1, "depth"}},
+    {"Transpose", {1, "perm"}},
+    {"BroadcastTo", {1, "shape"}},
+    {"Slice", {1, "begin"}},
+    {"Slice", {2, "size"}},
+    {"ScatterNd", {2, "shape"}},
+    {"UnsortedSegmentSum", {2, "num_segments"}},
     {"UnsortedSegmentProd", {2, "num_segments"}},
 });
 
 bool hasUnknownDimension(const Query& query) {
     const auto isDynamic = [](const TensorType& type) { return !std::ranges::all_of(type.shape.dims, isKnown); };
-    return std::ranges::any_of(query.inputs, isDynamic, &QueryInput::type) || std::ranges::any_of(query.outputs, isDynamic);
+    return std::ranges::any_of(query.inputs, isDynamic, &QueryInput::type) ||
+           std::ranges::any_of(query.outputs, isDynamic);
 }
 
 bool suitsRnn(Symbol format, const Shape& shape, const Json& attributes) {
@@ -62,7 +77,8 @@ std::optional<Reason> Release110::tbeDeclines(const Query& query) const {
     std::string setting;
     if (query.op == "TopK" && attributes.find("sorted") && !attributes["sorted"].isTrue()) setting = "sorted false";
     if (query.op == "KLDivLoss" && attributes["reduction"].text() == "mean") setting = "reduction mean";
-    if ((query.op == "StridedSlice" || query.op == "StridedSliceGrad") && strides && !strides->empty() && strides->back() <= 0) {
+    if ((query.op == "StridedSlice" || query.op == "StridedSliceGrad") && strides && !strides->empty() &&
+        strides->back() <= 0) {
         setting = "a last stride that is not positive";
     }
     if (setting.empty()) return std::nullopt;
@@ -72,9 +88,11 @@ std::optional<Reason> Release110::tbeDeclines(const Query& query) const {
 bool Release110::mirrorsNode(Symbol backend, const Query& query) const {
     const std::string_view op = query.op.view();
     if (backend == kHost) {
-        return op == "DynamicShape" || op == "TensorShape" || op == "DynamicBroadcastGradientArgs" || (op == "Reshape" && query.inputs.size() == 2);
+        return op == "DynamicShape" || op == "TensorShape" || op == "DynamicBroadcastGradientArgs" ||
+               (op == "Reshape" && query.inputs.size() == 2);
     }
-    return Release::mirrorsNode(backend, query) || (backend == kAicpu && std::ranges::find(kMirroredByAicpu, op) != kMirroredByAicpu.end());
+    return Release::mirrorsNode(backend, query) ||
+           (backend == kAicpu && std::ranges::find(kMirroredByAicpu, op) != kMirroredByAicpu.end());
 }
 
 std::vector<Layout> Release110::broadcastLayouts(const BroadcastShapes& shapes) const {
@@ -135,7 +153,8 @@ std::optional<Reason> Release110::refuseShape(const Query& query, const Kernel& 
             return Reason{&kRefusedWhenDynamic, port, {{"declared", declared}}};
         }
     }
-    if (query.attributes.find("dyn_input_sizes")) std::erase_if(ports, [](PortRef port) { return port.side == Side::Input && port.index > 0; });
+    if (query.attributes.find("dyn_input_sizes"))
+        std::erase_if(ports, [](PortRef port) { return port.side == Side::Input && port.index > 0; });
     return refuseUnsuited(*this, query, kernel, ports);
 }
 

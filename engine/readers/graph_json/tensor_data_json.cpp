@@ -37,13 +37,15 @@ Json elementOf(std::uint64_t bits, DType dtype) {
     if (isSignedInteger(dtype)) return static_cast<std::int64_t>(bits << unused) >> unused;
     if (isWhole(dtype)) return bits;
     if (dtype == DType::Float64) return std::bit_cast<double>(bits);
-    if (dtype == DType::Float16) return static_cast<double>(__extension__ std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+    if (dtype == DType::Float16)
+        return static_cast<double>(__extension__ std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
     const auto single = std::bit_cast<float>(static_cast<std::uint32_t>(dtype == DType::BFloat16 ? bits << 16 : bits));
     return *numberOf(fmt::format("{}", single));  // the shortest decimal that reads back as this float
 }
 
 bool pack(const Json& value, DType dtype, std::string& bytes) {
-    if (value.isArray()) return std::ranges::all_of(value.items(), [&](const Json& item) { return pack(item, dtype, bytes); });
+    if (value.isArray())
+        return std::ranges::all_of(value.items(), [&](const Json& item) { return pack(item, dtype, bytes); });
     const auto bits = bitsFor(value, dtype);
     if (bits) bytes.append(reinterpret_cast<const char*>(&*bits), bitsOf(dtype) / 8);
     return bits.has_value();
@@ -53,7 +55,8 @@ std::optional<std::string> fromHex(std::string_view digits) {
     std::string bytes;
     for (; digits.size() >= 2; digits.remove_prefix(2)) {
         unsigned char byte = 0;
-        if (std::from_chars(digits.begin(), digits.begin() + 2, byte, 16).ptr != digits.begin() + 2) return std::nullopt;
+        if (std::from_chars(digits.begin(), digits.begin() + 2, byte, 16).ptr != digits.begin() + 2)
+            return std::nullopt;
         bytes += static_cast<char>(byte);
     }
     return digits.empty() ? std::optional(bytes) : std::nullopt;
@@ -62,11 +65,13 @@ std::optional<std::string> fromHex(std::string_view digits) {
 }  // namespace
 
 std::shared_ptr<const TensorData> readTensorData(const JsonField& source, const TensorType& type,
-                                                 const std::filesystem::path& folder, std::vector<Diagnostic>& warnings) {
+                                                 const std::filesystem::path& folder,
+                                                 std::vector<Diagnostic>& warnings) {
     const JsonField value = source["value"], data = source["data"];
     if (!value.given() && !data.json().isObject()) return nullptr;
     const auto ignore = [&](const JsonField& field, std::string_view cause) {
-        if (warnings.size() < JsonField::kMostWarnings) warnings.push_back(field.diagnostic(fmt::format("{}, and is ignored", cause)));
+        if (warnings.size() < JsonField::kMostWarnings)
+            warnings.push_back(field.diagnostic(fmt::format("{}, and is ignored", cause)));
         return nullptr;
     };
 
@@ -93,7 +98,8 @@ std::shared_ptr<const TensorData> readTensorData(const JsonField& source, const 
 void writeTensorData(Json& source, const TensorData& data, DType dtype) {
     const std::size_t width = bitsOf(dtype) / 8;
     if (!data.file.empty()) {
-        source.set("data", Json().set("file", data.file.filename().string()).set("offset", data.offset).set("size", data.size));
+        source.set("data",
+                   Json().set("file", data.file.filename().string()).set("offset", data.offset).set("size", data.size));
     } else if ((isWhole(dtype) || isFloat(dtype)) && data.bytes.size() % width == 0) {
         Json::Array elements;
         for (std::size_t at = 0; at < data.bytes.size(); at += width) {

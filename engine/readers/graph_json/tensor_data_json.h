@@ -10,7 +10,8 @@ namespace kernelscope {
 
 /// Null, with a warning, where the elements cannot be had. `folder` is the graph file's.
 std::shared_ptr<const TensorData> readTensorData(const JsonField& source, const TensorType& type,
-                                                 const std::filesystem::path& folder, std::vector<Diagnostic>& warnings);
+                                                 const std::filesystem::path& folder,
+                                                 std::vector<Diagnostic>& warnings);
 void writeTensorData(Json& source, const TensorData& data, DType dtype);
 
 }  // namespace kernelscope

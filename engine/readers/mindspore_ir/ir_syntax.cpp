@@ -48,7 +48,8 @@ std::vector<std::string_view> angledItems(std::string_view text) {
     std::size_t depth = 0;
     for (std::size_t at = 0; at < text.size(); at = endOfAtom(text, at) + 1) {
         if (text[at] == '<' && depth++ == 0) start = at + 1;
-        if (text[at] == '>' && depth > 0 && --depth == 0) items.push_back(trimmed(text.substr(start, at - start)));
+        if (text[at] != '>' || depth == 0) continue;
+        if (--depth == 0) items.push_back(trimmed(text.substr(start, at - start)));
     }
     return items;
 }
