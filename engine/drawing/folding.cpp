@@ -50,6 +50,14 @@ void Folding::showWithNeighbours(std::uint32_t unit) {
     }
 }
 
+void Folding::showStart() {
+    const std::vector<Unit>& units = m_hierarchy->units;
+    const auto first = std::find_if(units.begin(), units.end(), [this](const Unit& unit) {
+        return !m_hierarchy->analysis->graph[unit.node].isSource();
+    });
+    if (first != units.end()) setOpen(first->group, true);
+}
+
 void Folding::unfoldAround(std::uint32_t unit, std::size_t count) {
     const std::size_t total = m_hierarchy->units.size();
     const std::size_t end = std::min(total, std::max(count, unit + count / 2));

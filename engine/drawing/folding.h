@@ -26,6 +26,8 @@ public:
     void show(std::uint32_t unit) { setOpen(m_hierarchy->units[unit].group, true); }
     /// The same for its nearest neighbours too.
     void showWithNeighbours(std::uint32_t unit);
+    /// Opens what hides the first op, so that a graph without problems shows more than folds.
+    void showStart();
     /// Opens all that holds one of `count` consecutive units around this one.
     void unfoldAround(std::uint32_t unit, std::size_t count);
     void foldAll();

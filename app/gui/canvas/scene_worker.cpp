@@ -23,7 +23,9 @@ public:
         m_changes.insert(m_changes.end(), request.changes.begin(), request.changes.end());
         if (!m_folding || m_folding->hierarchy()->analysis != m_analysis) {
             const auto hierarchy = std::make_shared<const Hierarchy>(buildHierarchy(m_analysis, progress));
-            m_folding = m_folding ? Folding(hierarchy, *m_folding) : Folding(hierarchy);
+            const bool isFirst = !m_folding;
+            m_folding = isFirst ? Folding(hierarchy) : Folding(hierarchy, *m_folding);
+            if (isFirst && m_changes.empty()) m_folding->showStart();
         }
         for (const SceneWorker::Change& change : std::exchange(m_changes, {})) change(*m_folding);
         auto scene = std::make_shared<const Scene>(buildScene(*m_folding, m_layouter, progress));

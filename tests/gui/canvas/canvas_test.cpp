@@ -161,6 +161,12 @@ private slots:
         QVERIFY(m_chosen.empty());
     }
 
+    void aLargeGraphWithoutProblemsOpensAtItsFirstOps() {
+        show(longChain().analysed());
+        QVERIFY(isOnScreen("n0"));
+        QVERIFY(rectOf("n2500").isEmpty());
+    }
+
     void revealUnfoldsANodeWithItsNeighbours() {
         show(longChain().analysed());
         for (int index = 2000; index < 2050; ++index) {  // across a part's border
