@@ -54,9 +54,11 @@ std::string describe(const Reason& reason) {
 std::string asSentence(const Reason& reason) {
     std::string text = describe(reason);
     if (text.empty()) return text;
-    // A dtype or a user's name at the start keeps its spelling.
+    // A dtype, a user's name or a name such as oneDNN at the start keeps its spelling.
     const std::string_view sentence = reason.rule->sentence;
-    if (!sentence.starts_with('{') || sentence.starts_with("{port}")) {
+    const std::string_view firstWord = sentence.substr(0, sentence.find_first_of(" ,:'"));
+    if (firstWord == "{port}" ||
+        std::ranges::all_of(firstWord, [](unsigned char letter) { return std::islower(letter) || letter == '-'; })) {
         text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
     }
     return text.ends_with('?') || text.ends_with('.') ? text : text + '.';

@@ -85,6 +85,13 @@ private slots:
         VERIFY_HOLDS(run("explain sample:resnet50 stem/conv1").out, "\nfloat32 was reduced to float16, because");
     }
 
+    void anotherFrameworksPolicyGetsMappedOps() {
+        const QJsonObject node =
+            run("select sample:reduction --policy paddle --format json").json()["nodes"].toArray()[0].toObject();
+        QCOMPARE(node["op"].toString(), "relu");
+        QCOMPARE(node["status"].toString(), "exact");
+    }
+
     void onlyNewFindingsFailTheGate() {
         QCOMPARE(run("select sample:reduction --fail-on fallback").status, 0);
         QCOMPARE(run("select sample:reduction --fail-on reduced -o baseline.json").status, 1);
