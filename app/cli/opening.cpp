@@ -69,12 +69,8 @@ void overrideTarget(Document& document, const Arguments& arguments) {
     Target& target = document.target;
     if (arguments.has("--policy")) {
         const PolicyInfo& policy = findPolicy(arguments.value("--policy")).info();
-        // The file's registry and op names were chosen for the file's policy.
-        if (!target.policy.empty() && policy.name != target.policy) {
-            const std::string_view own = findPolicy(target.policy).info().dialect;
-            if (document.dialect.empty() && document.kernels.empty() && own != policy.dialect) document.dialect = own;
-            target.registry.clear();
-        }
+        // The file's registry was chosen for the file's policy.
+        if (!target.policy.empty() && policy.name != target.policy) target.registry.clear();
         // The ops stay the framework's that they were written for, unless the file brings kernels for them.
         for (const Policy* own : allPolicies()) {
             const bool leaves = own->info().name == target.policy && own->info().dialect != policy.dialect;

@@ -176,7 +176,7 @@ std::vector<Use> TraceTables::edgesAt(PortRef port) const {
 
 QString TraceTables::nameOfPort(PortRef port) const {
     const Value value = valueAt(port);
-    const QString name = toQString(toText(port));
+    QString name = toQString(toText(port));
     if (port.side == Side::Output) return name;
     return name + (value.present() ? "\n← " + lineOf(shortName(m_analysis->graph[value.node].name)) : "\nabsent");
 }
