@@ -10,6 +10,7 @@ namespace kernelscope::paddle_model {
 namespace {
 
 enum class AttrType : std::uint8_t {
+    Int = 0,
     Ints = 3,
     Floats = 4,
     Strings = 5,
@@ -119,7 +120,7 @@ void addAttribute(OpDesc& op, WireMessage fields) {
         fields.fail(fmt::format("an op has more than {} attributes", kMostAttributes));
     }
     std::string name;
-    AttrType type{};
+    AttrType type = AttrType::Int;
     Json::Array values;
     while (const auto field = fields.next()) {
         if (field->number == 1) name = field->text();
