@@ -1,7 +1,6 @@
 #include "engine/analysis/search.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 
 #include "engine/base/text.h"
@@ -11,9 +10,14 @@ namespace {
 
 using Test = std::function<bool(NodeId)>;
 
-bool holds(const std::string& text, const std::string& part) {
-    return strcasestr(text.c_str(), part.c_str()) != nullptr;
+// `part` is in lower case.
+bool holds(std::string_view text, std::string_view part) {
+    const auto same = [](char letter, char lower) {
+        return (letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) == lower;
+    };
+    return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
 }
+
 bool startsWith(std::string_view text, std::string_view start) {
     return equalIgnoringCase(text.substr(0, start.size()), start);
 }
@@ -67,8 +71,8 @@ Test testFor(const Analysis& analysis, std::string_view word) {
                            [&](Port port) { return port.dtype == exact || startsWith(nameOf(port.dtype), value); });
         };
     }
-    return [&graph, part = std::string(word)](NodeId id) {
-        return holds(graph[id].name, part) || holds(graph[id].op.str(), part);
+    return [&graph, part = lowered(word)](NodeId id) {
+        return holds(graph[id].name, part) || holds(graph[id].op.view(), part);
     };
 }
 

@@ -93,6 +93,7 @@ std::string decodeText(std::string_view bytes) {
 }
 
 std::string printable(std::string_view text) {
+    if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
     std::string result;
     result.reserve(text.size());
     for (std::size_t index = 0; index < text.size(); ++index) {
