@@ -16,7 +16,8 @@ list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas|run)/")
 set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(kernelscope main.cpp)
-target_link_libraries(kernelscope PRIVATE kernelscope_gui)
+# The engine comes first, so that the linker keeps its optimised copies of the templates that the panels also use.
+target_link_libraries(kernelscope PRIVATE kernelscope_engine kernelscope_gui)
 if(TARGET kernelscope-cli)
     add_dependencies(kernelscope kernelscope-cli) # The window lays graphs out through it.
 endif()
