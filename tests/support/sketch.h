@@ -31,7 +31,10 @@ public:
     }
     /// Ops `PREFIX0`, `PREFIX1` and so on, each reading the one before. Gives the last.
     std::string chain(const std::string& prefix, std::size_t length, std::string last = "x") {
-        for (std::size_t index = 0; index < length; ++index) last = op(prefix + std::to_string(index), {last});
+        for (std::size_t index = 0; index < length; ++index) {
+            const std::string name = prefix + std::to_string(index);
+            last = op(name, {last});
+        }
         return last;
     }
     void output(const std::string& name) { m_outputs.emplace_back(name); }

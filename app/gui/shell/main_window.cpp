@@ -171,6 +171,9 @@ void MainWindow::addRunPanel() {
         if (m_bottom->height() < wanted) m_bench->resizeDocks({m_bottom}, {wanted}, Qt::Vertical);
     };
     connect(panel, &RunPanel::started, this, makeRoom, Qt::QueuedConnection);
+    connect(m_bottom, &PanelDock::panelShown, this, [panel, makeRoom](const QWidget* shown) {
+        if (shown == panel) makeRoom();
+    });
 }
 
 void MainWindow::resetDocks() {

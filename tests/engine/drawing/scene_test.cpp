@@ -62,7 +62,8 @@ Sketch residualBlocks(std::size_t blocks) {
         const std::string scope = fmt::format("block{}/", block);
         const std::string body =
             sketch.op(scope + "conv", {sketch.chain(scope + "n", 3, last), sketch.weight(scope + "w")}, "Half");
-        last = sketch.op(scope + "add", {last, body});
+        const std::string sum = scope + "add";
+        last = sketch.op(sum, {last, body});
     }
     sketch.output(last);
     return sketch;
@@ -129,7 +130,9 @@ private slots:
         std::string last = "x";
         for (int block = 0; block < 10; ++block) {
             const std::string scope = fmt::format("block{}/", block);
-            last = sketch.op(scope + "add", {sketch.chain(scope + "a", 4, last), sketch.chain(scope + "b", 1, last)});
+            const std::string longer = sketch.chain(scope + "a", 4, last), shorter = sketch.chain(scope + "b", 1, last);
+            const std::string sum = scope + "add";
+            last = sketch.op(sum, {longer, shorter});
         }
         sketch.output(last);
         const Scene scene = sceneOf(foldingOf(sketch.analysed()));

@@ -37,14 +37,15 @@ class GraphJsonTest : public QObject {
 private slots:
     void aMisspeltDTypeNamesItsPlaceAndTheNearestWord() {
         const std::string error = errorIn(replaced(twoNodes().text(), "float32", "flaot32"));
-        VERIFY_HOLDS(error, "test.json:3:45: sources[0].dtype: \"flaot32\" is not a dtype");
-        VERIFY_HOLDS(error, "Did you mean \"float32\"?");
+        VERIFY_HOLDS(std::string_view{error}, "test.json:3:45: sources[0].dtype: \"flaot32\" is not a dtype");
+        VERIFY_HOLDS(std::string_view{error}, "Did you mean \"float32\"?");
     }
 
     void aDanglingNameIsRefused() {
         const std::string error = errorIn(twoNodes().node("third", "Tanh", "secnod", "float32").text());
-        VERIFY_HOLDS(error, "test.json:8:44: nodes[2].inputs[0]: no source or node is named \"secnod\"");
-        VERIFY_HOLDS(error, "Did you mean \"second\"?");
+        VERIFY_HOLDS(std::string_view{error},
+                     "test.json:8:44: nodes[2].inputs[0]: no source or node is named \"secnod\"");
+        VERIFY_HOLDS(std::string_view{error}, "Did you mean \"second\"?");
         VERIFY_HOLDS(errorIn(twoNodes().node("third", "Tanh", "second:1", "float32").text()),
                      "\"second\" has no output 1");
     }
