@@ -247,7 +247,9 @@ private:
         .dialect = "mindspore",
         .registryFamily = "mindspore-cpu-2",
         .defaultRegistry = "mindspore-cpu-2.10",
-        .caveats = {"The front end may refuse a dtype, promote mixed dtypes or rewrite an op before selection sees it.",
+        .caveats = {"Casts before graph outputs are assumed: MindSpore 2.10 left them out of a network whose outputs "
+                    "lay in a tuple behind a Depend.",
+                    "The front end may refuse a dtype, promote mixed dtypes or rewrite an op before selection sees it.",
                     "PyNative mode chooses by other rules. Fusions are not modelled."}};
 };
 
