@@ -1,4 +1,5 @@
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(simdjson 3 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 pkg_check_modules(Cairo REQUIRED cairo)
@@ -10,4 +11,8 @@ target_precompile_headers(kernelscope_engine PRIVATE ${KERNELSCOPE_COMMON_HEADER
 target_link_libraries(kernelscope_engine
     PUBLIC kernelscope_kernels fmt::fmt
     PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz
-        Threads::Threads)
+        Threads::Threads $<LINK_ONLY:simdjson::simdjson>)
+
+# These small functions are called for every node, and under -fPIC GCC would not inline one into another.
+list(FILTER sources INCLUDE REGEX "/engine/(base|graph|selection)/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-semantic-interposition)

@@ -85,12 +85,14 @@ const ReportFormat& findReportFormat(std::string_view name) {
 std::vector<std::string> builtInRegistries(const Policy& policy) {
     const PolicyInfo& info = policy.info();
     std::vector<std::string> names{std::string(info.defaultRegistry)};
-    // A family's registries share the first word of their names, which spares reading the others.
+    // Parsing them would hold up the window. A family's registries share the first word of their names, and where two
+    // families do, each registry states its own at its start.
     const std::string_view firstWord = info.defaultRegistry.substr(0, info.defaultRegistry.find('-'));
+    const std::string key = R"("family": ")", ownFamily = fmt::format("{}{}\"", key, info.registryFamily);
     for (const auto& [name, input] : builtInRegistryFiles()) {
-        if (name != info.defaultRegistry && name.starts_with(firstWord) &&
-            loadRegistry(name)->info.family == info.registryFamily)
-            names.push_back(name);
+        const std::string_view start = input.bytes.substr(0, 256);
+        const bool ofAnother = start.find(key) != std::string::npos && start.find(ownFamily) == std::string::npos;
+        if (name != info.defaultRegistry && name.starts_with(firstWord) && !ofAnother) names.push_back(name);
     }
     return names;
 }

@@ -51,7 +51,7 @@ add_dependencies(gui_tests kernelscope)
 
 # Run by bench/scale.py and bench/first_picture.py.
 add_executable(scale_bench EXCLUDE_FROM_ALL bench/scale_bench.cpp)
-target_link_libraries(scale_bench PRIVATE kernelscope_engine kernelscope_gui Qt6::Test)
+target_link_libraries(scale_bench PRIVATE kernelscope_allocator kernelscope_engine kernelscope_gui Qt6::Test)
 add_dependencies(scale_bench kernelscope-cli)
 
 # Loaded by bench/kernel_bench.py.
@@ -71,5 +71,5 @@ if(KERNELSCOPE_FUZZ)
 endif()
 
 add_executable(window_bench EXCLUDE_FROM_ALL bench/window_bench.cpp)
-target_link_libraries(window_bench PRIVATE kernelscope_engine kernelscope_gui)
+target_link_libraries(window_bench PRIVATE kernelscope_allocator kernelscope_engine kernelscope_gui)
 add_dependencies(window_bench kernelscope)

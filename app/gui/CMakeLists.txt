@@ -10,14 +10,14 @@ target_precompile_headers(kernelscope_gui PRIVATE ${KERNELSCOPE_COMMON_HEADERS}
     <QLabel> <QLineEdit> <QMenu> <QPainter> <QPainterPath> <QPointer> <QPushButton> <QSettings> <QStyledItemDelegate>
     <QTableView> <QTimer> <QToolButton> <QTreeView>)
 
-# Panels spend their time inside Qt and the engine, so only the code that paints every frame is fully optimised.
+# Panels spend their time inside Qt and the engine, so only the code that paints or visits every node is fully optimised.
 set(panel_sources ${sources})
-list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas|run)/")
+list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas/|run/|shell/outline_model)")
 set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(kernelscope main.cpp)
 # The engine comes first, so that the linker keeps its optimised copies of the templates that the panels also use.
-target_link_libraries(kernelscope PRIVATE kernelscope_engine kernelscope_gui)
+target_link_libraries(kernelscope PRIVATE kernelscope_allocator kernelscope_engine kernelscope_gui)
 if(TARGET kernelscope-cli)
     add_dependencies(kernelscope kernelscope-cli) # The window lays graphs out through it.
 endif()

@@ -10,15 +10,16 @@
 namespace kernelscope {
 namespace {
 
-std::vector<ConversionStep> stepsInto(const Analysis& analysis, NodeId op) {
-    std::vector<ConversionStep> steps;
-    for (std::uint32_t input = 0; input < analysis.graph[op].inputs.size(); ++input) {
-        for (const std::uint32_t index : analysis.conversionsTo({op, input})) {
-            if (analysis.conversions[index].step.kind != ConversionKind::Helper)
-                steps.push_back(analysis.conversions[index].step);
+/// From the last step back to the first.
+void collectSteps(const Analysis& analysis, NodeId op, std::vector<ConversionStep>& steps) {
+    steps.clear();
+    for (std::uint32_t input = analysis.graph[op].inputs.size(); input-- > 0;) {
+        auto index = analysis.lastConversion[analysis.slotOf(Use{op, input})];
+        for (; index; index = analysis.conversions[*index].previous) {
+            const ConversionStep& step = analysis.conversions[*index].step;
+            if (step.kind != ConversionKind::Helper) steps.push_back(step);
         }
     }
-    return steps;
 }
 
 bool sameKernel(const Kernel* left, const Kernel* right) {
@@ -26,28 +27,53 @@ bool sameKernel(const Kernel* left, const Kernel* right) {
     return left->backend == right->backend && left->inputs == right->inputs && left->outputs == right->outputs;
 }
 
-bool sameChoice(const Analysis& before, NodeId old, const Analysis& after, NodeId now) {
+bool sameVerdict(const Analysis& before, NodeId old, const Analysis& after, NodeId now) {
     return before.graph[old].op == after.graph[now].op && before.statusOf(old) == after.statusOf(now) &&
-           sameKernel(before.trace(old).selectedKernel(), after.trace(now).selectedKernel()) &&
-           stepsInto(before, old) == stepsInto(after, now);
+           sameKernel(before.trace(old).selectedKernel(), after.trace(now).selectedKernel());
+}
+
+/// For each id of `after`, the op of `before` that has its name.
+std::vector<NodeId> namesakes(const Graph& before, const Graph& after) {
+    // After an edit nearly every op has kept its id, which spares the look-up by name.
+    const auto keptItsId = [&](NodeId op) {
+        return before.contains(op) && after.contains(op) && !before[op].isSource() && !after[op].isSource() &&
+               (&before[op] == &after[op] || before[op].name == after[op].name);
+    };
+    std::vector<NodeId> olds(after.idLimit(), NodeId::None);
+    std::unordered_map<std::string_view, NodeId> moved;
+    for (const NodeId op : before.ops()) {
+        if (keptItsId(op)) {
+            olds[indexOf(op)] = op;
+        } else {
+            moved.emplace(before[op].name, op);
+        }
+    }
+    for (const NodeId op : after.ops()) {
+        if (olds[indexOf(op)] != NodeId::None) continue;
+        if (const auto found = moved.find(after[op].name); found != moved.end()) olds[indexOf(op)] = found->second;
+    }
+    return olds;
 }
 
 }  // namespace
 
 Difference diff(const Analysis& before, const Analysis& after) {
-    std::unordered_map<std::string_view, NodeId> unpaired;
-    for (const NodeId op : before.graph.ops()) unpaired.emplace(before.graph[op].name, op);
-
+    const std::vector<NodeId> olds = namesakes(before.graph, after.graph);
+    std::vector<bool> paired(before.graph.idLimit());
+    std::vector<ConversionStep> oldSteps, steps;
     Difference difference{.before = before.summary, .after = after.summary};
     for (const NodeId op : after.graph.ops()) {
-        const auto namesake = unpaired.extract(after.graph[op].name);
-        const NodeId old = namesake ? namesake.mapped() : NodeId::None;
-        if (!namesake || !sameChoice(before, old, after, op))
-            difference.changes.push_back({after.graph[op].name, old, op});
+        const NodeId old = olds[indexOf(op)];
+        if (old != NodeId::None) {
+            paired[indexOf(old)] = true;
+            collectSteps(before, old, oldSteps);
+            collectSteps(after, op, steps);
+            if (sameVerdict(before, old, after, op) && oldSteps == steps) continue;
+        }
+        difference.changes.push_back({after.graph[op].name, old, op});
     }
     for (const NodeId op : before.graph.ops()) {
-        if (unpaired.contains(before.graph[op].name))
-            difference.changes.push_back({before.graph[op].name, op, NodeId::None});
+        if (!paired[indexOf(op)]) difference.changes.push_back({before.graph[op].name, op, NodeId::None});
     }
     return difference;
 }
@@ -58,7 +84,9 @@ std::string choiceText(const Analysis& analysis, NodeId op) {
     if (const Kernel* kernel = analysis.trace(op).selectedKernel())
         text += fmt::format(": {} {}", kernel->backend, signatureOf(*kernel));
     std::vector<std::string> labels;
-    for (const ConversionStep& step : stepsInto(analysis, op)) labels.push_back(labelOf(step));
+    std::vector<ConversionStep> steps;
+    collectSteps(analysis, op, steps);
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) labels.push_back(labelOf(*step));
     return labels.empty() ? text : fmt::format("{}, after {}", text, listed(labels));
 }
 

@@ -42,6 +42,12 @@ std::string noKernelTitle(Symbol op, const Trace& trace) {
     return fmt::format("{} has no kernel for {}", op, trace.query.typeAt(*port).dtype);
 }
 
+bool isFine(const Analysis& analysis, NodeId op) {
+    const Trace& trace = analysis.trace(op);
+    return analysis.statusOf(op) == Status::Exact && !trace.verdict.fellBack && trace.warnings.empty() &&
+           analysis.agreesWithRecord(op) != false;
+}
+
 std::vector<Finding> findingsOf(const Analysis& analysis, NodeId id) {
     const Trace& trace = analysis.trace(id);
     const Symbol op = analysis.graph[id].op;
@@ -49,8 +55,6 @@ std::vector<Finding> findingsOf(const Analysis& analysis, NodeId id) {
     const bool predicted = status == trace.verdict.status;
     const bool differs = analysis.agreesWithRecord(id) == false;
     std::vector<Finding> findings;
-    if (status == Status::Exact && !trace.verdict.fellBack && trace.warnings.empty() && !differs) return findings;
-
     const Explanation explanation = explain(analysis, id);
     std::string cause = predicted ? explanation.answer : explanation.recorded;
     if (const Recorded* record = recordInForce(analysis, id);
@@ -152,6 +156,7 @@ void addNodes(const Analysis& analysis, Grouping& grouping) {
     // Nodes that share a trace have the same findings, unless a record speaks of one.
     std::unordered_map<const Trace*, std::vector<std::size_t>> known;
     for (const NodeId op : analysis.graph.ops()) {
+        if (isFine(analysis, op)) continue;
         const Node& node = analysis.graph[op];
         const auto [entry, isNew] = known.try_emplace(node.recorded ? nullptr : &analysis.trace(op));
         if (isNew || node.recorded) {

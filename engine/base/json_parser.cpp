@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/base/limits.h"
+#include "engine/base/strict_json.h"
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -206,14 +207,33 @@ private:
     Json m_root;
 };
 
-}  // namespace
-
-Json parseJson(std::string_view text, std::string_view file, const JsonElementSink& sink, std::size_t start) {
+Json parseLeniently(std::string_view text, std::string_view file, const JsonElementSink& sink, std::size_t start) {
     const std::optional<std::string> mended = withoutTrailingCommas(text, start);
     const std::string_view strict = mended ? std::string_view(*mended) : text.substr(start);
     TreeBuilder builder(text, file, sink, start);
     nlohmann::json::sax_parse(strict.begin(), strict.end(), &builder, nlohmann::json::input_format_t::json, true, true);
     return builder.take();
+}
+
+}  // namespace
+
+Json parseJson(std::string_view text, std::string_view file, const JsonElementSink& sink, std::size_t start) {
+    constexpr std::size_t kWorthTheQuickWay = 1024;
+    if (start > 0 || text.size() < kWorthTheQuickWay) return parseLeniently(text, file, sink, start);
+
+    // Where the quick way gives up, the other starts over; the sink still sees each element once.
+    std::vector<bool> answers;
+    std::size_t offered = 0;
+    JsonElementSink once;
+    if (sink) {
+        once = [&](std::string_view key, Json& element) -> bool {
+            if (offered == answers.size()) answers.push_back(sink(key, element));
+            return answers[offered++];
+        };
+    }
+    if (std::optional<Json> json = parseStrictJson(text, once)) return std::move(*json);
+    offered = 0;
+    return parseLeniently(text, file, once, 0);
 }
 
 }  // namespace kernelscope

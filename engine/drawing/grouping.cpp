@@ -87,6 +87,7 @@ public:
             return;
         }
         std::vector<Member> members;
+        members.reserve(runs.size() + kSmallestScope);
         for (const Run& run : runs) {
             if (run.scope.empty() || run.end - run.begin < kSmallestScope) {
                 for (std::uint32_t place = run.begin; place < run.end; ++place) members.push_back({place});
@@ -115,6 +116,9 @@ private:
     std::vector<Run> sortIntoRuns(std::uint32_t begin, std::uint32_t end, std::size_t known, std::size_t level) {
         const std::uint32_t count = end - begin;
         const std::span<std::uint32_t> vertices = std::span(m_result.order).subspan(begin, count);
+        const auto liesDeeper = [&](std::uint32_t vertex) { return m_scopes[vertex].size() > known; };
+        if (std::ranges::none_of(vertices, liesDeeper)) return {{"", begin, end}};
+
         std::vector<Bucket> buckets;
         std::vector<std::uint32_t> bucketOf(count), next(count, kNoIndex), waiting(count);
         std::unordered_map<std::string_view, std::uint32_t> byScope;
@@ -153,6 +157,7 @@ private:
         }
         std::vector<Run> runs;
         std::vector<std::uint32_t> sorted;
+        sorted.reserve(count);
         std::vector<bool> done(count);
         for (std::uint32_t earliest = 0; sorted.size() < count;) {
             while (done[earliest]) ++earliest;

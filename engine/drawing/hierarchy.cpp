@@ -28,6 +28,9 @@ std::vector<std::string_view> collectUnits(Hierarchy& hierarchy) {
     const Graph& graph = hierarchy.analysis->graph;
     const Readers& readers = hierarchy.analysis->readers;
     std::vector<std::string_view> scopes;
+    scopes.reserve(graph.ops().size());
+    hierarchy.units.reserve(graph.ops().size());
+    hierarchy.edges.reserve(2 * graph.ops().size());
     hierarchy.unitByNode.assign(graph.idLimit(), kNoIndex);
     hierarchy.unitByOutput.assign(graph.outputs.size(), kNoIndex);
     const auto add = [&](NodeId node, std::string_view scope) {
@@ -95,6 +98,7 @@ void linkGroups(Hierarchy& hierarchy) {
     for (std::size_t next = 0; next < outerFirst.size(); ++next) {
         const std::uint32_t index = outerFirst[next];
         Group& group = hierarchy.groups[index];
+        group.tally = {};
         for (const Member member : group.members) {
             if (member.group != kNoIndex) {
                 hierarchy.groups[member.group].parent = index;
@@ -186,6 +190,27 @@ void joinEdges(Hierarchy& hierarchy, const std::vector<std::uint32_t>& depths) {
     }
 }
 
+void copyScopes(Hierarchy& hierarchy) {
+    const auto text = std::make_shared<std::string>();
+    for (const Group& group : hierarchy.groups) *text += group.scope;
+    std::string_view rest = *text;
+    for (Group& group : hierarchy.groups) {
+        group.scope = rest.substr(0, group.scope.size());
+        rest.remove_prefix(group.scope.size());
+    }
+    hierarchy.scopeText = text;
+}
+
+bool haveOneShape(const Graph& left, const Graph& right) {
+    const auto isAlike = [&](NodeId id) {
+        const Node &one = left[id], &other = right[id];
+        return &one == &other || (one.kind == other.kind && one.inputs == other.inputs && one.name == other.name);
+    };
+    return left.idLimit() == right.idLimit() && left.sources() == right.sources() && left.ops() == right.ops() &&
+           left.outputs == right.outputs && std::ranges::all_of(left.sources(), isAlike) &&
+           std::ranges::all_of(left.ops(), isAlike);
+}
+
 }  // namespace
 
 int severityOf(Status status) {
@@ -242,7 +267,13 @@ Hierarchy buildHierarchy(const Analysis& analysis, Progress& progress) {
     return buildHierarchy(std::shared_ptr<const Analysis>(std::shared_ptr<const void>(), &analysis), progress);
 }
 
-Hierarchy buildHierarchy(std::shared_ptr<const Analysis> analysis, Progress& progress) {
+Hierarchy buildHierarchy(std::shared_ptr<const Analysis> analysis, Progress& progress, const Hierarchy* earlier) {
+    if (earlier && haveOneShape(earlier->analysis->graph, analysis->graph)) {
+        Hierarchy hierarchy = *earlier;
+        hierarchy.analysis = std::move(analysis);
+        linkGroups(hierarchy);
+        return hierarchy;
+    }
     Hierarchy hierarchy{.analysis = std::move(analysis)};
     const std::vector<std::string_view> scopes = collectUnits(hierarchy);
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
@@ -252,6 +283,7 @@ Hierarchy buildHierarchy(std::shared_ptr<const Analysis> analysis, Progress& pro
 
     renumber(hierarchy, grouping.order);
     hierarchy.groups = std::move(grouping.groups);
+    copyScopes(hierarchy);
     linkGroups(hierarchy);
     progress.step("Joining edges");
     std::vector<std::uint32_t> depths;

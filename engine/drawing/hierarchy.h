@@ -71,6 +71,7 @@ struct Hierarchy {
     std::vector<UnitEdge> edges;
     std::vector<std::uint32_t> unitByNode;  ///< a chip's is its first reader's
     std::vector<std::uint32_t> unitByOutput;
+    std::shared_ptr<const std::string> scopeText;  ///< what the groups' scopes point into
 
     /// `kNoIndex` for a node that is not in the graph.
     std::uint32_t unitOf(NodeId node) const {
@@ -91,7 +92,8 @@ struct Hierarchy {
 
 /// `analysis` must outlive the result.
 Hierarchy buildHierarchy(const Analysis& analysis, Progress& progress);
-/// The result keeps `analysis` alive.
-Hierarchy buildHierarchy(std::shared_ptr<const Analysis> analysis, Progress& progress);
+/// The result keeps `analysis` alive. It takes the shape of `earlier` if no name or edge has changed since.
+Hierarchy buildHierarchy(std::shared_ptr<const Analysis> analysis, Progress& progress,
+                         const Hierarchy* earlier = nullptr);
 
 }  // namespace kernelscope

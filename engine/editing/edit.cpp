@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
@@ -86,24 +87,30 @@ private:
         graph().replace(id, std::move(node));
     }
 
-    std::unordered_set<std::string>& names() {
-        if (m_names.empty()) {
+    /// False if the name is taken. Listing all names pays only for a batch that adds many nodes.
+    bool claim(const std::string& name) {
+        constexpr std::size_t kMostSearches = 8;
+        if (m_searches < kMostSearches) {
+            ++m_searches;
+            return graph().find(name) == NodeId::None && m_names.insert(name).second;
+        }
+        if (!std::exchange(m_namesListed, true)) {
             for (const auto* list : {&graph().sources(), &graph().ops()}) {
                 for (const NodeId id : *list) m_names.insert(graph()[id].name);
             }
         }
-        return m_names;
+        return m_names.insert(name).second;
     }
 
     std::string freshName(const std::string& wish) {
         std::string name = wish;
-        for (int number = 2; !names().insert(name).second; ++number) name = fmt::format("{}_{}", wish, number);
+        for (int number = 2; !claim(name); ++number) name = fmt::format("{}_{}", wish, number);
         return name;
     }
 
     std::string claimedName(const std::string& name, std::string_view fallback) {
         if (name.empty()) return freshName(lowered(fallback));
-        if (!names().insert(name).second) refuse(fmt::format("the name \"{}\" is taken", name));
+        if (!claim(name)) refuse(fmt::format("the name \"{}\" is taken", name));
         return name;
     }
 
@@ -170,12 +177,13 @@ private:
         }
         graph().remove(remove.nodes);
         m_names.clear();
+        m_namesListed = false;
     }
 
     void perform(const edit::Rename& rename) {
         if (rename.name.empty()) refuse("a name cannot be empty");
         if (rename.name == existing(rename.node).name) return;
-        names().erase(graph()[rename.node].name);
+        m_names.erase(graph()[rename.node].name);
         change(rename.node, {}, [&](Node& node) { node.name = claimedName(rename.name, {}); });
     }
 
@@ -362,7 +370,9 @@ private:
     OpLanguage m_language;
     Progress m_unwatched;
     InferredGraph m_before;
-    std::unordered_set<std::string> m_names;  // made on first use
+    std::unordered_set<std::string> m_names;  // those claimed, and once listed the graph's too
+    std::size_t m_searches = 0;
+    bool m_namesListed = false;
     std::unordered_set<NodeId> m_settled, m_outputCasts;
     std::vector<NodeId> m_retargeted;
     std::unordered_map<std::uint64_t, Value> m_redirects;

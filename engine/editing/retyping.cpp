@@ -15,11 +15,18 @@ public:
           m_old(std::move(before.graph)),
           m_elements(std::move(before.elements)),
           m_language(language),
-          m_valueMoved(edited.idLimit()) {}
+          m_valueMoved(edited.idLimit()),
+          m_touched(edited.idLimit()) {
+        for (const NodeId id : edited.sources())
+            m_touched[indexOf(id)] = !m_old.contains(id) || &m_old[id] != &edited[id];
+    }
 
     void visit(NodeId id, bool settled) {
         const Node& node = m_edited[id];
         const Node* old = m_old.contains(id) ? &m_old[id] : nullptr;
+        const auto wasTouched = [this](Value input) { return input.present() && m_touched[indexOf(input.node)]; };
+        if (old == &node && std::ranges::none_of(node.inputs, wasTouched)) return;
+        m_touched[indexOf(id)] = true;
         const bool redefined = !old || old->op != node.op || old->attributes != node.attributes ||
                                old->inputs.size() != node.inputs.size();
         bool dtypesMoved = redefined, shapesMoved = redefined;
@@ -30,7 +37,10 @@ public:
                           (now.present() && m_valueMoved[indexOf(now.node)]);
         }
         if (settled) return;
-        if (!dtypesMoved && !shapesMoved) return setOutputs(m_typed, id, old->outputs);
+        if (!dtypesMoved && !shapesMoved) {
+            m_touched[indexOf(id)] = false;
+            return setOutputs(m_typed, id, old->outputs);
+        }
 
         Node open = node;
         if (old) open.outputs.resize(old->outputs.size());
@@ -97,6 +107,7 @@ private:
     ops::ElementTable m_elements;
     const OpLanguage& m_language;
     std::vector<bool> m_valueMoved;  // a small tensor, such as a shape, may hold other numbers now
+    std::vector<bool> m_touched;     // false: its outputs are surely what they were
 };
 
 }  // namespace

@@ -14,12 +14,15 @@ std::vector<PortRef> Kernel::ports() const {
 }
 
 std::string signatureOf(const Kernel& kernel) {
-    const auto side = [](const std::vector<Port>& ports) {
-        std::string text;
-        for (const Port port : ports) text += (text.empty() ? "" : ", ") + toShortText(port);
-        return ports.empty() ? "()" : text;
+    std::string text;
+    const auto append = [&text](const std::vector<Port>& ports) {
+        if (ports.empty()) text += "()";
+        for (const Port& port : ports) text.append(&port == ports.data() ? "" : ", ").append(toShortText(port));
     };
-    return fmt::format("{} -> {}", side(kernel.inputs), side(kernel.outputs));
+    append(kernel.inputs);
+    text += " -> ";
+    append(kernel.outputs);
+    return text;
 }
 
 Json toJson(const Kernel& kernel) {

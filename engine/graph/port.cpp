@@ -24,8 +24,9 @@ Symbol formatNamed(std::string_view text) {
 std::string toText(Port port) { return fmt::format("{}:{}", port.dtype, port.format); }
 
 std::string toShortText(Port port) {
-    if (port.format == kDefaultFormat || port.format.empty()) return std::string(shortNameOf(port.dtype));
-    return fmt::format("{} {}", shortNameOf(port.dtype), port.format);
+    std::string text(shortNameOf(port.dtype));
+    if (port.format != kDefaultFormat && !port.format.empty()) text.append(" ").append(port.format.view());
+    return text;
 }
 
 std::optional<Port> parsePort(std::string_view text) {

@@ -48,7 +48,7 @@ void writeCandidates(const Policy& policy, const Trace& trace, std::ostream& out
         }
         row.resize(header.size() - 1);
         row.push_back(won ? "" : whyNot(policy, trace, index));
-        table.add(std::move(row));
+        table.add(row);
     }
     table.write(out);
 }

@@ -1,7 +1,6 @@
 #include "engine/reports/text_report.h"
 
 #include <ostream>
-#include <unordered_map>
 
 #include "engine/base/text.h"
 #include "engine/reports/text_table.h"
@@ -12,17 +11,14 @@ namespace {
 
 void writeNodes(const ReportRequest& request, std::ostream& out) {
     const Analysis& analysis = request.analysis;
-    std::unordered_map<const Trace*, std::string> signatures;
     TextTable table;
     table.add({"node", "op", "outcome", "backend", "kernel"});
     std::size_t done = 0;
     for (const NodeId op : request.ops()) {
         request.progress.step("Writing the report", done++, request.ops().size());
         const Kernel* kernel = analysis.trace(op).selectedKernel();
-        const auto [signature, isNew] = signatures.try_emplace(&analysis.trace(op));
-        if (isNew && kernel) signature->second = signatureOf(*kernel);
-        table.add({analysis.graph[op].name, analysis.graph[op].op.str(), outcomeOf(analysis, op),
-                   kernel ? kernel->backend.str() : "-", signature->second},
+        table.add({analysis.graph[op].name, analysis.graph[op].op.view(), outcomeOf(analysis, op),
+                   kernel ? kernel->backend.view() : "-", kernel ? signatureOf(*kernel) : std::string()},
                   escapeFor(analysis.statusOf(op), request.colour));
     }
     table.write(out, "");

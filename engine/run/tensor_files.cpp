@@ -121,6 +121,7 @@ TensorProto parseTensorProto(const Input& input) {
     if (proto.dtype == DType::Unknown || proto.dims.size() > limits::kRank) {
         refuse(input, {}, "this is neither a .npy array nor an ONNX TensorProto");
     }
+    if (!std::ranges::all_of(proto.dims, isKnown)) refuse(input, "dims", "a dimension is negative");
     return proto;
 }
 

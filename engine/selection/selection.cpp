@@ -5,7 +5,8 @@
 namespace kernelscope {
 
 Port Selection::state(Value value) const {
-    return value.present() && value.output < graph[value.node].outputs.size() ? states[slotOf(value)] : Port();
+    const bool exists = value.present() && slotOf(value) < slots[indexOf(value.node) + 1].firstOutput;
+    return exists ? states[slotOf(value)] : Port();
 }
 
 std::vector<std::uint32_t> Selection::conversionsTo(Use use) const {

@@ -85,6 +85,8 @@ std::size_t Stage::survivors() const {
 
 CandidateList Trace::add(std::vector<Kernel> kernels) {
     CandidateList added;
+    added.reserve(kernels.size());
+    candidates.reserve(candidates.size() + kernels.size());
     for (Kernel& kernel : kernels) {
         added.push_back(candidates.size());
         candidates.push_back({std::move(kernel), std::nullopt});
@@ -97,6 +99,7 @@ CandidateList Trace::filter(const Rule& stage, const CandidateList& among,
     Stage record{&stage};
     record.checks.reserve(among.size());
     CandidateList passed;
+    passed.reserve(among.size());
     for (const std::size_t candidate : among) {
         record.checks.push_back({candidate, refuse(candidates[candidate].kernel)});
         if (!record.checks.back().refusal) passed.push_back(candidate);

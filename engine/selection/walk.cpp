@@ -1,5 +1,7 @@
 #include "engine/selection/walk.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cassert>
 
@@ -32,12 +34,31 @@ std::size_t hashOf(const Query& query) {
     return seed;
 }
 
+// Neighbours' states count only in scoring, so a lone survivor is chosen whatever they are.
+bool dependsOnNeighbours(const Trace& trace) {
+    const auto scored =
+        std::ranges::count_if(trace.candidates, [](const Candidate& c) { return c.credits.has_value(); });
+    return scored >= 2 || trace.facts["follows_input_format"].isTrue();
+}
+
 }  // namespace
 
+/// By the query's hash; of two queries with one hash, the later takes the next free number.
+struct TraceCache::Table : tsl::robin_map<std::size_t, std::shared_ptr<const Trace>> {};
+
+TraceCache::TraceCache() : m_table(std::make_unique<Table>()) {}
+TraceCache::~TraceCache() = default;
+
 std::shared_ptr<const Trace> TraceCache::find(const Query& query, std::size_t hash) const {
-    const auto [first, last] = m_traces.equal_range(hash);
-    const auto found = std::find_if(first, last, [&](const auto& entry) { return entry.second->query == query; });
-    return found == last ? nullptr : found->second;
+    for (auto found = m_table->find(hash); found != m_table->end(); found = m_table->find(++hash)) {
+        if (found->second->query == query) return found->second;
+    }
+    return nullptr;
+}
+
+void TraceCache::add(std::shared_ptr<const Trace> trace, std::size_t hash) {
+    while (m_table->count(hash) > 0) ++hash;
+    m_table->emplace(hash, std::move(trace));
 }
 
 Walk::Walk(Graph graph, const WalkContext& context) : m_context(context), m_order(selectionOrder(graph)) {
@@ -59,6 +80,7 @@ Walk::Walk(Graph graph, const WalkContext& context) : m_context(context), m_orde
         }
     }
     m_result.slots.push_back({static_cast<std::uint32_t>(m_result.states.size()), inputs});
+    m_newestConversion.resize(m_result.states.size());
     m_result.lastConversion.resize(inputs + own.outputs.size());
 }
 
@@ -139,22 +161,22 @@ void Walk::setBody(NodeId node, Selection body) {
 
 void Walk::convert(Value value, std::optional<Use> reader, std::span<const ConversionStep> steps, const Shape* shape) {
     std::vector<Conversion>& all = m_result.conversions;
+    // An edge may name an output that inference did not find.
+    if (value.output >= graph()[value.node].outputs.size()) steps = {};
     std::optional<std::uint32_t> previous;
     for (const ConversionStep& step : steps) {
-        const std::size_t key = m_result.slotOf(value);
-        const auto [first, last] = m_conversionsByValue.equal_range(key);
-        const auto shared = std::find_if(first, last, [&](const auto& entry) {
-            const Conversion& other = all[entry.second];
-            return other.value == value && other.previous == previous && other.step == step;
-        });
-        if (shared != last) {
-            previous = shared->second;
-            continue;
+        std::optional<std::uint32_t>& newest = m_newestConversion[m_result.slotOf(value)];
+        std::optional<std::uint32_t> shared = newest;
+        while (shared && (all[*shared].previous != previous || all[*shared].step != step))
+            shared = m_olderConversion[*shared];
+        if (!shared) {
+            const auto bytes = bytesMovedBy(step, shape ? *shape : graph().typeOf(value).shape, m_context.policy);
+            m_olderConversion.resize(all.size());
+            m_olderConversion.push_back(newest);
+            shared = newest = all.size();
+            all.push_back({step, value, previous, bytes, reader ? reader->node : NodeId::None});
         }
-        const auto bytes = bytesMovedBy(step, shape ? *shape : graph().typeOf(value).shape, m_context.policy);
-        all.push_back({step, value, previous, bytes, reader ? reader->node : NodeId::None});
-        previous = all.size() - 1;
-        m_conversionsByValue.emplace(key, *previous);
+        previous = shared;
     }
     if (reader) m_result.lastConversion[m_result.slotOf(*reader)] = previous;
 }
@@ -183,24 +205,23 @@ void Walk::completeType(Value value, DType dtype) {
 // A result is in doubt where an input's state is: where that state came from a kernel that rests on an assumption.
 void Walk::spreadAssumptions() {
     std::vector<Decision>& decisions = m_result.decisions;
+    std::vector<bool> assumes(decisions.size());
+    for (const NodeId op : m_order) assumes[indexOf(op)] = !decisions[indexOf(op)].trace->assumptions.empty();
     const auto doubtOf = [&](NodeId node) {
-        const Decision& decision = decisions[indexOf(node)];
-        return decision.trace && !decision.trace->assumptions.empty() ? node : decision.assumedFrom;
+        return assumes[indexOf(node)] ? node : decisions[indexOf(node)].assumedFrom;
     };
     std::vector<NodeId> placedBy(graph().idLimit(), NodeId::None);
     for (const Placement& placement : m_result.placements) placedBy[indexOf(placement.source)] = placement.by.node;
 
     for (const NodeId op : m_order) {
         Decision& decision = decisions[indexOf(op)];
-        // Neighbours' states count only in scoring, so a lone survivor is chosen whatever they are.
-        const auto& candidates = decision.trace->candidates;
-        const auto scored = std::ranges::count_if(candidates, [](const Candidate& c) { return c.credits.has_value(); });
-        if (scored < 2 && !decision.trace->facts["follows_input_format"].isTrue()) continue;
+        NodeId doubt = decision.assumedFrom;
         for (const Value input : graph()[op].inputs) {
-            if (!input.present() || decision.assumedFrom != NodeId::None) continue;
-            const NodeId decider = graph()[input.node].isSource() ? placedBy[indexOf(input.node)] : input.node;
-            if (decider != NodeId::None && decider != op) decision.assumedFrom = doubtOf(decider);
+            if (!input.present() || doubt != NodeId::None) continue;
+            const NodeId decider = decisions[indexOf(input.node)].trace ? input.node : placedBy[indexOf(input.node)];
+            if (decider != NodeId::None && decider != op) doubt = doubtOf(decider);
         }
+        if (doubt != NodeId::None && dependsOnNeighbours(*decision.trace)) decision.assumedFrom = doubt;
     }
     for (const NodeId source : graph().sources()) {
         if (const NodeId decider = placedBy[indexOf(source)]; decider != NodeId::None) {

@@ -15,11 +15,14 @@ namespace kernelscope {
 /// Gives equal queries one trace, within an analysis and from one analysis to the next under the same setting.
 class TraceCache {
 public:
+    TraceCache();
+    ~TraceCache();
     std::shared_ptr<const Trace> find(const Query& query, std::size_t hash) const;
-    void add(std::shared_ptr<const Trace> trace, std::size_t hash) { m_traces.emplace(hash, std::move(trace)); }
+    void add(std::shared_ptr<const Trace> trace, std::size_t hash);
 
 private:
-    std::unordered_multimap<std::size_t, std::shared_ptr<const Trace>> m_traces;
+    struct Table;
+    std::unique_ptr<Table> m_table;
 };
 
 /// What the walks of one analysis share.
@@ -82,7 +85,8 @@ private:
     Selection m_result;
     std::vector<NodeId> m_order;
     Query m_query;
-    std::unordered_multimap<std::size_t, std::uint32_t> m_conversionsByValue;
+    // Each value's conversions as a linked list: the newest by the value's slot, and the next older by conversion.
+    std::vector<std::optional<std::uint32_t>> m_newestConversion, m_olderConversion;
 };
 
 }  // namespace kernelscope

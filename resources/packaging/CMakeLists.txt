@@ -74,5 +74,5 @@ set(CPACK_DEBIAN_DEV_PACKAGE_NAME kernelscope-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The engine as a static library, with its headers and a CMake package.")
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
-    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libgraphviz-dev, libonnx-dev, libprotobuf-dev")
+    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libgraphviz-dev, libonnx-dev, libprotobuf-dev, libsimdjson-dev")
 include(CPack)

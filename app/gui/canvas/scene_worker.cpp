@@ -22,8 +22,9 @@ public:
         if (!m_analysis) return {};
         m_changes.insert(m_changes.end(), request.changes.begin(), request.changes.end());
         if (!m_folding || m_folding->hierarchy()->analysis != m_analysis) {
-            const auto hierarchy = std::make_shared<const Hierarchy>(buildHierarchy(m_analysis, progress));
             const bool isFirst = !m_folding;
+            const auto hierarchy = std::make_shared<const Hierarchy>(
+                buildHierarchy(m_analysis, progress, isFirst ? nullptr : m_folding->hierarchy().get()));
             m_folding = isFirst ? Folding(hierarchy) : Folding(hierarchy, *m_folding);
             if (isFirst && m_changes.empty()) m_folding->showStart();
         }

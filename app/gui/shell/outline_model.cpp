@@ -11,7 +11,7 @@ namespace {
 
 /// A view visits every child of what it unfolds, so longer lists are cut into numbered parts.
 constexpr std::size_t kMostChildren = 500;
-constexpr int kDeepest = 32;
+constexpr std::size_t kDeepest = 32;
 
 using Entries = std::vector<OutlineTree::Entry>;
 
@@ -67,19 +67,25 @@ OutlineTree::OutlineTree(std::shared_ptr<const Analysis> shown, Progress& progre
     : analysis(std::move(shown)), entries(1), entryOfNode(analysis->graph.idLimit()) {
     const Graph& graph = analysis->graph;
     std::unordered_map<std::string_view, std::uint32_t> scopes;
+    entries.reserve(graph.idLimit() + graph.ops().size() / 2);
+    std::vector<std::uint32_t> open;  // the scopes around the last op, most of which are around the next too
     for (const NodeId op : graph.ops()) {
         progress.step("Listing the scopes", entries.size(), graph.ops().size());
         const std::string_view name = graph[op].name;
-        std::uint32_t parent = 0;
-        std::size_t start = 0;
-        for (int depth = 0; depth < kDeepest; ++depth) {
+        const auto isAround = [&](std::string_view scope) {
+            return name.size() > scope.size() + 1 && name[scope.size()] == '/' && name.starts_with(scope);
+        };
+        while (!open.empty() && !isAround(entries[open.back()].scope)) open.pop_back();
+        std::uint32_t parent = open.empty() ? 0 : open.back();
+        std::size_t start = open.empty() ? 0 : entries[parent].scope.size() + 1;
+        while (open.size() < kDeepest) {
             const std::size_t slash = name.find('/', start + 1);
             if (slash == std::string_view::npos || slash + 1 == name.size()) break;
             const auto [scope, added] = scopes.try_emplace(name.substr(0, slash));
             if (added)
                 scope->second =
                     addEntry(entries, parent, {std::string(name.substr(start, slash - start)), scope->first});
-            parent = scope->second;
+            parent = open.emplace_back(scope->second);
             start = slash + 1;
         }
         entryOfNode[indexOf(op)] = addEntry(entries, parent, {.label = std::string(name.substr(start)), .node = op});

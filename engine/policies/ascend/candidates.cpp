@@ -28,11 +28,7 @@ std::vector<Kernel> rowKernels(Symbol backend, const Release& release, const Que
         declares && entry->details["inputs"].items().empty() && entry->details["outputs"].items().empty();
     if (release.mirrorsNode(backend, query) || portless) return {mirrorOf(backend, query)};
     if (!declares) return entry->kernels;
-
-    const Columns columns = columnsOf(*entry, query, true);
-    std::vector<Kernel> kernels;
-    for (const Kernel& row : entry->kernels) kernels.push_back(kernelFrom(row, columns, *entry));
-    return kernels;
+    return kernelsFrom(*entry, columnsOf(*entry, query, true));
 }
 
 std::vector<Kernel> runtimeKernels(const Release& release, const Query& query) {
@@ -96,22 +92,30 @@ Columns columnsOf(const OpEntry& entry, const Query& query, bool requiredAlwaysC
     return columns;
 }
 
-Kernel kernelFrom(const Kernel& row, const Columns& columns, const OpEntry& entry) {
-    Kernel kernel{row.backend};
+std::vector<Kernel> kernelsFrom(const OpEntry& entry, const Columns& columns) {
     Json::Array axes;
-    const auto take = [&](const std::vector<std::size_t>& from, const std::vector<Port>& ports, const Json& declared,
-                          std::vector<Port>& to) {
-        for (const std::size_t column : from) {
-            to.push_back(column < ports.size() ? ports[column] : Port{DType::Blank});
-            if (to.back().format.empty()) to.back().format = kDefaultFormat;
-            axes.emplace_back(declared.items()[column]["reshape_type"].text());
-        }
-    };
-    take(columns.inputs, row.inputs, entry.details["inputs"], kernel.inputs);
-    take(columns.outputs, row.outputs, entry.details["outputs"], kernel.outputs);
+    for (const auto& [side, from] : {std::pair("inputs", &columns.inputs), {"outputs", &columns.outputs}}) {
+        const Json::Array& declared = entry.details[side].items();
+        for (const std::size_t column : *from) axes.emplace_back(declared[column]["reshape_type"].text());
+    }
+    Json details;
     if (std::ranges::any_of(axes, [](const Json& letters) { return !letters.text().empty(); }))
-        kernel.details.set("reshape_type", std::move(axes));
-    return kernel;
+        details.set("reshape_type", std::move(axes));
+
+    const auto take = [](const std::vector<std::size_t>& from, const std::vector<Port>& ports) {
+        std::vector<Port> taken;
+        taken.reserve(from.size());
+        for (const std::size_t column : from) {
+            taken.push_back(column < ports.size() ? ports[column] : Port{DType::Blank});
+            if (taken.back().format.empty()) taken.back().format = kDefaultFormat;
+        }
+        return taken;
+    };
+    std::vector<Kernel> kernels;
+    kernels.reserve(entry.kernels.size());
+    for (const Kernel& row : entry.kernels)
+        kernels.push_back({row.backend, take(columns.inputs, row.inputs), take(columns.outputs, row.outputs), details});
+    return kernels;
 }
 
 Offer offerOf(Symbol backend, const Release& release, const Query& query, const Registry& registry) {

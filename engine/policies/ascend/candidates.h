@@ -23,8 +23,8 @@ struct Columns {
 
 /// With `requiredAlwaysCounts`, a required input gets a column even where the node has no input left.
 Columns columnsOf(const OpEntry& entry, const Query& query, bool requiredAlwaysCounts);
-/// A registry row, with a port for each column.
-Kernel kernelFrom(const Kernel& row, const Columns& columns, const OpEntry& entry);
+/// The entry's rows, with a port for each column.
+std::vector<Kernel> kernelsFrom(const OpEntry& entry, const Columns& columns);
 
 /// For each output of a ref op, the input that it updates, or -1. Null for another op.
 Json updatedInputs(const Query& query, const Setting& setting, const Release& release);

@@ -72,6 +72,7 @@ std::optional<DType> outputPrecisionAt(const Query& query, std::size_t input) {
 
 std::vector<Credit> creditsOf(const Release& release, const Query& query, const Kernel& kernel, Symbol priority) {
     std::vector<Credit> credits;
+    credits.reserve(3 * kernel.inputs.size() + kernel.outputs.size());
     for (std::size_t index = 0; index < std::min(query.inputs.size(), kernel.inputs.size()); ++index) {
         const QueryInput& input = query.inputs[index];
         const Port port = kernel.inputs[index];

@@ -102,6 +102,7 @@ void applyPattern(Rows& rows, const Release& release, const Query& query, const 
 std::vector<Kernel> inEachLayout(Rows rows) {
     if (rows.layouts.empty()) return std::move(rows.kernels);
     std::vector<Kernel> kernels;
+    kernels.reserve(rows.layouts.size() * rows.kernels.size());
     for (const Layout& layout : rows.layouts) {
         for (const Kernel& row : rows.kernels) {
             if (layout.withoutFloat16 && row.inputs[0].dtype == DType::Float16) continue;
@@ -124,9 +125,7 @@ Offer tbeOffer(const Release& release, const Query& query, const OpEntry& entry)
     const Columns columns = columnsOf(entry, query, false);
     const bool even = columns.inputs.size() == query.inputs.size() && columns.outputs.size() == query.outputs.size();
     Rows rows;
-    if (even) {
-        for (const Kernel& row : entry.kernels) rows.kernels.push_back(kernelFrom(row, columns, entry));
-    }
+    if (even) rows.kernels = kernelsFrom(entry, columns);
     applyPattern(rows, release, query, entry);
     if (rows.broken) return {.broken = std::move(rows.broken)};
     if (!even) {

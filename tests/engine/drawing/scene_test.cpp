@@ -198,6 +198,23 @@ private slots:
             QVERIFY(reduced.cards[card].rect == refused.cards[card].rect);
     }
 
+    void aReusedHierarchyCountsTheNewVerdicts() {
+        const Sketch sketch = residualBlocks(3);
+        Progress progress;
+        std::optional earlier = buildHierarchy(sketch.analysed(true), progress);
+        const Hierarchy reused = buildHierarchy(sketch.analysed(false), progress, &*earlier);
+        const Hierarchy longer = buildHierarchy(residualBlocks(4).analysed(), progress, &*earlier);
+        QCOMPARE(reused.scopeText, earlier->scopeText);
+        QVERIFY(longer.units.size() > earlier->units.size());
+        earlier.reset();
+        const Hierarchy fresh = buildHierarchy(sketch.analysed(false), progress);
+        QCOMPARE(reused.groups.size(), fresh.groups.size());
+        for (std::uint32_t group = 0; group < fresh.groups.size(); ++group) {
+            QCOMPARE(reused.labelOf(group), fresh.labelOf(group));
+            QCOMPARE(reused.groups[group].tally.byStatus, fresh.groups[group].tally.byStatus);
+        }
+    }
+
     void aCardSaysWhatChangedAndCarriesItsWeights() {
         const Scene scene = sceneOf(foldingOf(residualBlocks(1).analysed()));
         const Card& card =

@@ -112,6 +112,11 @@ private slots:
         }
     }
 
+    void aTensorProtoWithANegativeDimensionIsRefused() {
+        const std::string bytes = "\x08\x80\x80\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x01\x10\x01";
+        QCOMPARE(causeOf([&] { readTensorFile(Input::fromBytes("t.pb", bytes)); }), "a dimension is negative");
+    }
+
     void npyFilesMayBeBigEndianOrColumnMajor() {
         const Tensor tensor =
             npyOf("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", "\0\1\0\4\0\2\0\5\0\3\1\0"s);
