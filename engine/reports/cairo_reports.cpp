@@ -1,6 +1,7 @@
 #include <cairo/cairo-pdf.h>
 #include <cairo/cairo.h>
 #include <fmt/format.h>
+#include <pango/pangocairo.h>
 
 #include <algorithm>
 #include <cmath>
@@ -43,7 +44,13 @@ public:
         cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
         cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
         cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-        cairo_set_font_options(m_cairo, options);
+        PangoContext* context = pango_cairo_create_context(m_cairo);
+        pango_cairo_context_set_font_options(context, options);
+        pango_context_set_language(context, pango_language_from_string("en"));
+        pango_context_set_round_glyph_positions(context, FALSE);
+        m_layout.reset(pango_layout_new(context));
+        pango_layout_set_auto_dir(m_layout.get(), FALSE);
+        g_object_unref(context);
         cairo_font_options_destroy(options);
     }
 
@@ -116,16 +123,22 @@ private:
 
     void draw(const TextShape& text) {
         if (isOutside(text.at.y, text.at.y)) return;
-        cairo_select_font_face(m_cairo, text.face == Face::Mono ? "DejaVu Sans Mono" : "DejaVu Sans",
-                               CAIRO_FONT_SLANT_NORMAL,
-                               text.face == Face::Bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-        cairo_set_font_size(m_cairo, text.size);
-        const std::string words = withoutNonCharacters(text.text);
-        cairo_text_extents_t extents{};
-        cairo_text_extents(m_cairo, words.c_str(), &extents);
-        cairo_move_to(m_cairo, text.at.x - extents.x_advance * static_cast<int>(text.align) / 2, text.at.y);
+        // Pango, unlike Cairo alone, takes a character that DejaVu lacks from another font.
+        PangoFontDescription* font = pango_font_description_new();
+        pango_font_description_set_family_static(font, text.face == Face::Mono ? "DejaVu Sans Mono" : "DejaVu Sans");
+        pango_font_description_set_weight(font, text.face == Face::Bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+        pango_font_description_set_absolute_size(font, text.size * PANGO_SCALE);
+        pango_layout_set_font_description(m_layout.get(), font);
+        pango_font_description_free(font);
+        pango_layout_set_text(m_layout.get(), withoutNonCharacters(text.text).c_str(), -1);
+
+        PangoLayoutLine* line = pango_layout_get_line_readonly(m_layout.get(), 0);
+        PangoRectangle extents{};
+        pango_layout_line_get_extents(line, nullptr, &extents);
+        cairo_move_to(m_cairo, text.at.x - pango_units_to_double(extents.width) * static_cast<int>(text.align) / 2,
+                      text.at.y);
         use(text.colour);
-        cairo_show_text(m_cairo, words.c_str());
+        pango_cairo_show_layout_line(m_cairo, line);
         cairo_new_path(m_cairo);
     }
 
@@ -143,6 +156,7 @@ private:
 
     std::unique_ptr<cairo_t, void (*)(cairo_t*)> m_owner;
     cairo_t* m_cairo;
+    std::unique_ptr<PangoLayout, void (*)(void*)> m_layout{nullptr, g_object_unref};
     double m_top = 0, m_bottom = 0;
 };
 

@@ -13,12 +13,14 @@ constexpr std::int64_t kCube = 16;
 constexpr std::int64_t kShortBlock = 4;
 
 /// View as `plain`, pad to `padded`, view as `split`, permute, view as `device`. A format is a few of these.
+/// Axis 1 may have its padding in two places: `gap` zeros come first, at `gapAt`.
 struct Step {
     Shape plain;
     Shape padded;
     Shape split;
     Integers permutation;
     Shape device;
+    std::int64_t gapAt = 0, gap = 0;
 };
 
 std::int64_t blocks(std::int64_t length, std::int64_t block) { return (length + block - 1) / block; }
@@ -117,11 +119,62 @@ std::vector<Step> imageSteps(const Shape& shape, const DeviceFormat& format) {
     refuse(format, shape);
 }
 
+// In the recurrent formats each gate is padded by itself, and so are the input's rows and the hidden state's.
+
+std::int64_t gatesOf(const Shape& shape, const DeviceFormat& format) {
+    if (format.hiddenSize <= 0) throw KernelError(fmt::format("{} needs the attribute hidden_size", format.name));
+    if (shape.dims.back() % format.hiddenSize != 0) refuse(format, shape);
+    return shape.dims.back() / format.hiddenSize;
+}
+
+Step rnnBiasStep(const Shape& shape, const DeviceFormat& format) {
+    const std::int64_t gates = gatesOf(shape, format), width = blocks(format.hiddenSize, kCube) * kCube;
+    const std::int64_t rows = productOf(shape, 0, shape.rank() - 1) * gates;
+    Shape device = shape;
+    device.dims.back() = gates * width;
+    return {{rows, format.hiddenSize}, {rows, width}, {rows, width}, {0, 1}, device};
+}
+
+Step rnnWeightStep(const Shape& shape, const DeviceFormat& format) {
+    const std::int64_t gates = gatesOf(shape, format), input = format.inputSize, hidden = format.hiddenSize;
+    if (shape.rank() < 2) refuse(format, shape);
+    const std::size_t outer = shape.rank() - 2;
+    const std::int64_t batch = productOf(shape, 0, outer), rows = shape[outer];
+    if (input < 0 || (rows != input && rows != hidden && rows - hidden != input)) refuse(format, shape);
+    const std::int64_t gap = rows - hidden == input ? blocks(input, kCube) * kCube - input : 0;
+    const std::int64_t r1 = blocks(rows + gap, kCube), h1 = blocks(hidden, kCube);
+    Shape device = shape;
+    device.dims.resize(outer);
+    device.dims.insert(device.dims.end(), {r1, gates * h1, kCube, kCube});
+    return {{batch, rows, gates, hidden},
+            {batch, r1 * kCube, gates, h1 * kCube},
+            {batch, r1, kCube, gates * h1, kCube},
+            {0, 1, 3, 4, 2},
+            device,
+            input,
+            gap};
+}
+
+/// The weight is `[4 × hidden, input + hidden]`.
+std::vector<Step> lstmSteps(const Shape& shape, DeviceFormat format) {
+    constexpr std::int64_t kGates = 4;
+    if (shape.rank() < 2 || productOf(shape, 2, shape.rank()) != 1 || shape[0] == 0 || shape[0] % kGates != 0 ||
+        shape[1] < shape[0] / kGates) {
+        refuse(format, shape);
+    }
+    format.hiddenSize = shape[0] / kGates;
+    format.inputSize = shape[1] - format.hiddenSize;
+    return {permuted({shape[0], shape[1]}, {1, 0}), rnnWeightStep({shape[1], shape[0]}, format)};
+}
+
 std::vector<Step> stepsFor(const Shape& shape, const DeviceFormat& format) {
     constexpr std::array<std::string_view, 6> kUnchanged{"DefaultFormat", "ND", "NCHW", "NCDHW", "NDHWC", "ALL_LAYOUT"};
     constexpr std::array<std::string_view, 4> kVolumes{"NDC1HWC0", "FRACTAL_Z_3D", "DHWCN", "DHWNC"};
     if (shape.rank() == 0 || std::ranges::count(kUnchanged, format.name) > 0) return {};
     if (format.name == "FRACTAL_NZ") return fractalNzSteps(shape, format);
+    if (format.name == "ND_RNN_BIAS") return {rnnBiasStep(shape, format)};
+    if (format.name == "FRACTAL_ZN_RNN") return {rnnWeightStep(shape, format)};
+    if (format.name == "FRACTAL_ZN_LSTM") return lstmSteps(shape, format);
     return std::ranges::count(kVolumes, format.name) > 0 ? volumeSteps(shape, format) : imageSteps(shape, format);
 }
 
@@ -132,12 +185,26 @@ Tensor resized(const Tensor& x, const Shape& shape) {
     return pad(x, Integers(x.rank(), 0), after);
 }
 
+Tensor padded(const Tensor& plain, const Step& step) {
+    if (step.gap == 0) return resized(plain, step.padded);
+    std::vector<Tensor> parts = split(plain, 1, {step.gapAt, plain.shape()[1] - step.gapAt});
+    Shape first = parts[0].shape();
+    first.dims[1] += step.gap;
+    return resized(concat({resized(parts[0], first), parts[1]}, 1), step.padded);
+}
+
+Tensor unpadded(const Tensor& x, const Step& step) {
+    if (step.gap == 0) return resized(x, step.plain);
+    const std::vector<Tensor> parts = split(x, 1, {step.gapAt, step.gap, x.shape()[1] - step.gapAt - step.gap});
+    return resized(concat({parts[0], parts[2]}, 1), step.plain);
+}
+
 }  // namespace
 
 Tensor toDeviceFormat(const Tensor& x, const DeviceFormat& format) {
     Tensor result = x;
     for (const Step& step : stepsFor(x.shape(), format)) {
-        result = resized(result.reshaped(step.plain), step.padded).reshaped(step.split);
+        result = padded(result.reshaped(step.plain), step).reshaped(step.split);
         result = transpose(result, step.permutation).reshaped(step.device);
     }
     return result;
@@ -156,7 +223,7 @@ Tensor fromDeviceFormat(const Tensor& x, const DeviceFormat& format, const Shape
         Integers inverse(step.permutation.size());
         for (std::size_t axis = 0; axis < inverse.size(); ++axis) inverse[step.permutation[axis]] = axis;
         result = transpose(result.reshaped(permuted(step.split, step.permutation).device), inverse);
-        result = resized(result.reshaped(step.padded), step.plain);
+        result = unpadded(result.reshaped(step.padded), step);
     }
     return result.reshaped(shape);
 }

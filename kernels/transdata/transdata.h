@@ -11,6 +11,8 @@ struct DeviceFormat {
     std::string_view name;
     /// The block of C (of K in FRACTAL_NZ). MindSpore 1.10 takes 32 for `int8` and `uint8`.
     std::int64_t channelBlock = 16;
+    /// The attributes that FRACTAL_ZN_RNN and ND_RNN_BIAS need.
+    std::int64_t inputSize = 0, hiddenSize = 0;
 };
 
 /// Lays out a tensor of the default format, filling the blocks up with zeros. A rank below the format's is first

@@ -69,10 +69,10 @@ set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "A window and a command line that replay k
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 # These are loaded while running, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "libopenblas0")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "libopenblas0, fonts-wqy-microhei")
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME kernelscope-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The engine as a static library, with its headers and a CMake package.")
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
-    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libgraphviz-dev, libonnx-dev, libprotobuf-dev, libsimdjson-dev")
+    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libgraphviz-dev, libonnx-dev, libpango1.0-dev, libprotobuf-dev, libsimdjson-dev")
 include(CPack)

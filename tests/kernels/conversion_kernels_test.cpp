@@ -31,6 +31,11 @@ Tensor withoutPayloads(const Tensor& x) {
     return where(equal(x, x, EqualVariant::Exact), x, Tensor::scalar(x.dtype(), NAN));
 }
 
+Integers placeInGates(std::int64_t row, std::int64_t column) {
+    const std::int64_t padded = column / 18 * 32 + column % 18;
+    return {row / 16, padded / 16, padded % 16, row % 16};
+}
+
 }  // namespace
 
 class ConversionKernelsTest : public QObject {
@@ -107,6 +112,11 @@ private slots:
                  const std::int64_t column = (i[2] * 3 + i[3]) * 4 + i[1];
                  return Integers{column / 16, i[0] / 16, i[0] % 16, column % 16};
              }},
+            // The input has 5 rows, and each gate 18.
+            {"ND_RNN_BIAS", {54}, [](At i) { return Integers{i[0] / 18 * 32 + i[0] % 18}; }},
+            {"FRACTAL_ZN_RNN", {18, 54}, [](At i) { return placeInGates(i[0], i[1]); }},
+            {"FRACTAL_ZN_RNN", {23, 54}, [](At i) { return placeInGates(i[0] < 5 ? i[0] : i[0] + 11, i[1]); }},
+            {"FRACTAL_ZN_LSTM", {72, 23, 1, 1}, [](At i) { return placeInGates(i[1] < 5 ? i[1] : i[1] + 11, i[0]); }},
             {"DHWCN", volume, [](At i) { return Integers{i[2], i[3], i[4], i[1], i[0]}; }},
             {"DHWNC", volume, [](At i) { return Integers{i[2], i[3], i[4], i[0], i[1]}; }},
             {"NDC1HWC0", volume, [](At i) { return Integers{i[0], i[2], i[1] / 16, i[3], i[4], i[1] % 16}; }},
@@ -117,11 +127,11 @@ private slots:
         };
         for (const auto& [format, shape, place] : cases) {
             const Tensor x = numbered(shape);
-            const Tensor device = toDeviceFormat(x, {format});
+            const Tensor device = toDeviceFormat(x, {format, 16, 5, 18});
             for (std::int64_t i = 0; i < x.size(); ++i)
                 QCOMPARE(elementAt(device, place(coordinatesOf(i, shape))), i + 1);
             QCOMPARE(std::ranges::count(device.integers(), 0), device.size() - x.size());
-            QVERIFY(identical(fromDeviceFormat(device, {format}, shape), x));
+            QVERIFY(identical(fromDeviceFormat(device, {format, 16, 5, 18}, shape), x));
         }
     }
 

@@ -146,8 +146,12 @@ Tensor oneHotOp(Call& call) {
 Tensor transData(Call& call) {
     const Shape& declared = call.declaredShape();
     if (declared == call[0].shape()) return call[0];
-    const DeviceFormat from{call.text("src_format", "DefaultFormat")};
-    const DeviceFormat to{call.text("dst_format", "DefaultFormat")};
+    const auto formatAt = [&call](std::string_view key) {
+        return DeviceFormat{.name = call.text(key, "DefaultFormat"),
+                            .inputSize = call.integer("input_size", 0),
+                            .hiddenSize = call.integer("hidden_size", 0)};
+    };
+    const DeviceFormat from = formatAt("src_format"), to = formatAt("dst_format");
     const bool fromPlain = from.name == "DefaultFormat" || from.name == "NCHW" || from.name == "ND";
     return fromPlain ? toDeviceFormat(call[0], to) : fromDeviceFormat(call[0], from, declared);
 }
@@ -220,7 +224,7 @@ OpRows mindSporeMathOps() {
              return cumulativeSum(c[0], oneInteger(c, "axis", 1, {}), c.flag("exclusive"), c.flag("reverse"));
          }},
         {"Cast", [](Call& c) { return cast(c[0], c.declaredDType()); }},
-        {"TransData", transData},
+        {"TransData TransDataRNN", transData},
         {"Identity EquivFormat Depend Load", identityOp},
         {"ZerosLike", [](Call& c) { return filled(c[0], 0); }},
         {"OnesLike", [](Call& c) { return filled(c[0], 1); }},

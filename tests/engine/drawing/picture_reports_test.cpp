@@ -46,6 +46,15 @@ class PictureReportsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aCharacterThatDejaVuLacksComesFromAnotherFont() {
+        const auto fontsFor = [](const std::string& name) {
+            Sketch sketch;
+            sketch.op(name, {"x"});
+            return report("pdf", *sketch.analysed()).count("/FontDescriptor\n");
+        };
+        QVERIFY(fontsFor("卷积") > fontsFor("conv"));
+    }
+
     void theSameInputGivesTheSameBytes_data() {
         QTest::addColumn<QByteArray>("start");
         QTest::newRow("svg") << QByteArray("<?xml");
