@@ -165,6 +165,8 @@ private:
         const auto presentInputs = std::ranges::count_if(call.node().inputs, &Value::present);
         return (when["inputs"].isNull() || when["inputs"].asInt() == presentInputs) &&
                (when["integer"].isNull() || when["integer"].isTrue() == isInteger(call.dtype(0))) &&
+               (when["keeps_dtype"].isNull() ||
+                (call.dtype(0) != DType::Unknown && call.dtype(0) == call.node().outputs.front().dtype)) &&
                (when["static"].isNull() || call.node().outputs.front().shape.isStatic()) &&
                (when["release"].isNull() || when["release"] == m_release["name"]) &&
                (when["registered"].isNull() || m_vocabulary.knows(opName(row)));

@@ -15,8 +15,8 @@ namespace {
 constexpr Rule kUnmapped{
     "unmapped", "{op} has no counterpart that we know of in this framework, so nothing is known of its kernel", ""};
 
-constexpr Rule kFolded{"folded",
-                       "{op} only computes a shape, which this framework does while compiling, without a kernel", ""};
+constexpr Rule kFolded{"folded", "{op} needs no kernel here: this framework works it out, or drops it, while compiling",
+                       ""};
 
 std::size_t hashOf(std::size_t seed, const TensorType& type) {
     seed = mixHash(seed, static_cast<std::size_t>(type.dtype));
@@ -136,6 +136,11 @@ const Trace& Walk::decide(NodeId node, const Query& query) {
         const Verdict verdict{.status = folded ? Status::Exact : Status::Unmapped,
                               .why = {folded ? &kFolded : &kUnmapped, std::nullopt, {{"op", query.op}}}};
         record(node, std::make_shared<const Trace>(Trace{.query = query, .verdict = verdict}));
+        // What is dropped leaves its input lying as it lay.
+        const Value input = graph()[node].inputs.empty() ? Value() : graph()[node].inputs.front();
+        if (folded && input.present() && !graph()[input.node].isSource() &&
+            graph().typeOf(input) == graph().typeOf({node}))
+            setState({node}, state(input));
     } else {
         record(node, select(query));
     }

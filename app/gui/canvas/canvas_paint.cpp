@@ -103,7 +103,7 @@ void GraphCanvas::State::paintOverlays(QPainter& painter) {
     Picture picture{widgetRect()};
     breadcrumb.add(picture, *scene->hierarchy, scene->groupAround(scene->cards[anchorCard()]), *look->palette);
     // Marks explain the outcome's colours; other fills need a legend.
-    if (colourBy != ColourBy::Outcome) {
+    if (colourBy != ColourBy::Outcome && !colouring->legend.empty()) {
         addLegend(picture, *colouring, *look->palette, {8, canvas.height() - 8 - legendSize(*colouring).height});
     }
     picturePainter.paint(painter, picture);

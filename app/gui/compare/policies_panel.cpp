@@ -83,7 +83,7 @@ void PoliciesPanel::refresh() {
                  {"exact", 7},
                  {"fell back", 6},
                  {"conversions", 6},
-                 {"about", 8, 0, "An estimate of the bytes that they move"},
+                 {"est. size", 9, 0, "An estimate of the bytes that they move"},
                  {"worst problem", 20, 1},
                  {"rules", 20, 1}},
                 count, [rows = std::move(rows)](std::size_t row, int column) { return policyCell(rows[row], column); });

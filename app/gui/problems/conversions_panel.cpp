@@ -54,7 +54,7 @@ void ConversionsPanel::refresh() {
                     m_listed = std::make_shared<const std::vector<std::uint32_t>>(std::move(order));
                     m_table->setEmptyText("The framework would insert no conversion.");
                     m_table->present({{"conversion", 36, 1},
-                                      {"about", 8, 0, "An estimate: bytes read and written, with padding"},
+                                      {"est. size", 9, 0, "An estimate: bytes read and written, with padding"},
                                       {"shape", 20},
                                       {"of the value", 14, 2},
                                       {"first read by", 14, 2},

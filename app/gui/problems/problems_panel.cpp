@@ -55,9 +55,9 @@ void ProblemsPanel::refresh() {
     const bool measured = m_workspace.analysis()->document->profile != nullptr;
     m_problems->setEmptyText(allIsWellText(*m_workspace.analysis()));
     const TableColumn cost =
-        measured
-            ? TableColumn{"time", 8, 0, "Measured, from the profile"}
-            : TableColumn{"about", 7, 0, "An estimate: the bytes that its conversions move, else that its nodes give"};
+        measured ? TableColumn{"time", 8, 0, "Measured, from the profile"}
+                 : TableColumn{"est. size", 9, 0,
+                               "An estimate: the bytes that its conversions move, else that its nodes give"};
     m_problems->present(
         {{"problem", 30, 2}, {"nodes", 6}, cost, {"cause", 20, 3}}, problems->size(),
         [problems, measured](std::size_t row, int column) { return problemCell((*problems)[row], column, measured); });

@@ -19,6 +19,12 @@ class OutlinedFusion : public QProxyStyle {
 public:
     OutlinedFusion() : QProxyStyle("Fusion") {}
 
+    /// A title on the right would touch the next one on the left.
+    QRect subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const override {
+        const QRect area = QProxyStyle::subElementRect(element, option, widget);
+        return element == SE_HeaderLabel ? area.adjusted(2, 0, -2, 0) : area;
+    }
+
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {
         QProxyStyle::drawPrimitive(element, option, painter, widget);

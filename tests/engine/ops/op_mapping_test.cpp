@@ -51,6 +51,17 @@ private slots:
         }
     }
 
+    void aCastThatChangesNothingIsDroppedAndCostsNoConversion() {
+        const std::string_view inputs = "float[1, 16, 8, 8] x";
+        const std::string pool = "p = MaxPool <kernel_shape = [2, 2]> (x) ";
+        const auto plain = under("ascend", inputs, pool + "y = MaxPool <kernel_shape = [2, 2]> (p)");
+        const auto cast =
+            under("ascend", inputs, pool + "c = Cast <to = 1> (p) y = MaxPool <kernel_shape = [2, 2]> (c)");
+        QCOMPARE(cast->trace(cast->graph.ops()[1]).verdict.why.rule->id, "folded");
+        QCOMPARE(cast->summary.conversions(), plain->summary.conversions());
+        QVERIFY(!lastOp(*under("ascend", inputs, "y = Cast <to = 10> (x)")).folded);
+    }
+
     void aRenamedOpIsFoundUnderTheRegistrysName() {
         QCOMPARE(lastOp(*analysed(readBytes(graphFileOf("TensorAdd")), "ascend-1.10")).op.view(), "Add");
         QCOMPARE(lastOp(*analysed(readBytes(graphFileOf("Gather")), "ascend")).op.view(), "GatherV2");
@@ -115,8 +126,8 @@ private slots:
     void everyRowUsesKnownKeys() {
         const std::set<std::string> rowKeys{"op",           "when",  "inputs", "slots", "outputs",
                                             "more_outputs", "attrs", "folded", "note"};
-        const std::set<std::string> whenKeys{"ranks",   "present", "inputs",  "attrs",
-                                             "integer", "static",  "release", "registered"};
+        const std::set<std::string> whenKeys{"ranks",  "present", "inputs",     "attrs",      "integer",
+                                             "static", "release", "registered", "keeps_dtype"};
         std::size_t rows = 0;
         for (const Resource& file : allResources()) {
             const Json table = file.path.starts_with("mappings/") ? parseJson(file.bytes, file.path) : Json();
