@@ -130,6 +130,26 @@ private slots:
         QCOMPARE(user.analysis().graph.typeOf({user.id("x")}).dtype, DType::Float32);
     }
 
+    void everyFixIsPreviewedAtOnce() {
+        WindowDriver user;
+        user.open("sample:no-kernel");
+        user.command("Preview Every Fix");
+        QCOMPARE(user.workspace.difference()->before.count(Status::Unmatched), std::size_t{3});
+        QVERIFY(!user.analysis().summary.fails());
+        user.clickButton("Discard");
+        QVERIFY(user.analysis().summary.fails());
+    }
+
+    void anotherOpsetIsTried() {
+        WindowDriver user;
+        user.open("sample:onnx-no-implementation");
+        user.command("Change the Opset");
+        user.enter("21");
+        QVERIFY2(user.bannerText("Comparison").contains("opset 21"), qPrintable(user.bannerText("Comparison")));
+        QCOMPARE(user.analysis().statusOf(user.id("pool")), Status::Exact);
+        QCOMPARE(user.table("Changes").cell(user.rowWith("Changes", 0, "pool"), 1).mark, Mark::NoKernel);
+    }
+
     void aLoserCanBePinnedOnTrial() {
         WindowDriver user;
         user.open("sample:tie");

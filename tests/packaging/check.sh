@@ -1,16 +1,24 @@
 #!/bin/bash
-# Installs a finished build, once with `cmake --install` and once from its Debian packages, each into a temporary folder,
-# and uses what was installed. It needs no root and changes nothing outside that folder.
+# Installs a build, once with `cmake --install` and once from its Debian packages, each into a temporary folder, and uses
+# what was installed. It needs no root and changes nothing outside that folder.
 #
 #     tests/packaging/check.sh [BUILD_FOLDER]
+#
+# Without a folder it builds a clone of the last commit, and deletes the clone and its build before using anything.
 set -euo pipefail
 
 source=$(realpath "$(dirname "$0")/../..")
-build=$(realpath "${1:-build}")
+build=${1:+$(realpath "$1")}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$source/tests/packaging/consumer" "$source/resources/samples/onnx-casts.graph.json" "$work"
 cd "$work"
+if [[ -z $build ]]; then
+    git clone --quiet "file://$source" clone
+    source=$work/clone build=$work/clone/build
+    cmake -S clone --preset "${KERNELSCOPE_PRESET:-release}" -DKERNELSCOPE_TESTS=OFF --log-level=WARNING >/dev/null
+    cmake --build "$build" --parallel "$(nproc)" | tail -1
+fi
 export XDG_CONFIG_HOME=$work/config XDG_DATA_HOME=$work/data XDG_CACHE_HOME=$work/cache XDG_RUNTIME_DIR=$work
 export QT_QPA_PLATFORM=offscreen
 
@@ -86,14 +94,16 @@ check_dependencies() {
     echo "ok: the package depends on $depends"
 }
 
-echo "== cmake --install"
 cmake --install "$build" --prefix "$work/installed" >/dev/null
+cpack --config "$build/CPackConfig.cmake" -B "$work/packages" >cpack.log 2>&1 || fail "cpack: $(cat cpack.log)"
+rm -rf "$work/clone"
+
+echo "== cmake --install"
 mv installed moved # An installation works wherever it is put.
 check_programs "$work/moved"
 check_engine "$work/moved"
 
 echo "== Debian packages"
-cpack --config "$build/CPackConfig.cmake" -B "$work/packages" >cpack.log 2>&1 || fail "cpack: $(cat cpack.log)"
 for package in packages/*.deb; do dpkg-deb --extract "$package" root; done
 expect "apt can install them" '^Inst kernelscope-dev' apt-get install --simulate --reinstall "$work"/packages/*.deb
 check_dependencies packages/kernelscope_*.deb root/usr

@@ -56,7 +56,7 @@ std::optional<std::uint32_t> GraphCanvas::State::focusCard() const {
 std::vector<Point> GraphCanvas::State::portsOf(std::uint32_t index, Side side) const {
     const Card& card = scene->cards[index];
     const bool hasPorts = card.kind == CardKind::Op || (card.kind == CardKind::Source && side == Side::Output);
-    if (!editable || zoom < kReadingZoom || !hasPorts) return {};
+    if (zoom < kReadingZoom || !hasPorts) return {};
     const Node& node = scene->analysis().graph[scene->nodeOf(card)];
     const std::size_t count = side == Side::Input ? node.inputs.size() + 1 : node.outputs.size();
     const double spacing = std::min(kPortSpacing, card.rect.width / static_cast<double>(count + 1));

@@ -95,7 +95,7 @@ struct GraphCanvas::State {
     NodeNumbers numbers;
     std::optional<Colouring> colouring;
     std::optional<Look> look;
-    bool minimapShown = true, editable = true;
+    bool minimapShown = true;
 
     PicturePainter picturePainter;
     Minimap minimap;

@@ -132,11 +132,6 @@ void GraphCanvas::setMinimapShown(bool shown) {
     update();
 }
 
-void GraphCanvas::setEditable(bool editable) {
-    m_state->editable = editable;
-    update();
-}
-
 void GraphCanvas::setScopeOpen(const std::string& scope, bool open) {
     m_state->change([scope, open](Folding& folding) { folding.setScopeOpen(scope, open); });
 }

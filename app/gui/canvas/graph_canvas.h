@@ -53,8 +53,6 @@ public:
     /// Dtype and format on every edge, not only under the pointer and beside the selected node.
     void setEdgeLabelsShown(bool shown);
     void setMinimapShown(bool shown);
-    /// Whether a drag from a card's output draws a new edge. On by default.
-    void setEditable(bool editable);
 
     /// `scope` is a name's prefix without its last slash, such as `net/layer1`. Opening opens its parents too.
     void setScopeOpen(const std::string& scope, bool open);

@@ -69,7 +69,6 @@ void DocumentFile::adopt(const std::filesystem::path& path, bool isGraphFile) {
         recent.prepend(pathText(m_path));
         QSettings().setValue(kRecentKey, recent.mid(0, kMostRecent));
     }
-    emit pathChanged();
 }
 
 void DocumentFile::lookForChange() {

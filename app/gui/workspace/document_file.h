@@ -37,7 +37,6 @@ public:
     void reload();
 
 signals:
-    void pathChanged();
     void changeNoticed();
 
 private:

@@ -120,10 +120,4 @@ const OpRow* findOp(std::string_view dialect, const Node& node) {
     return found == table.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string> opNames(std::string_view dialect) {
-    std::vector<std::string> names;
-    for (const auto& [name, row] : tableFor(dialect)) names.emplace_back(name);
-    return names;
-}
-
 }  // namespace kernelscope::reference

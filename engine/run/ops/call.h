@@ -69,8 +69,6 @@ using OpRows = std::vector<OpRow>;
 
 /// Null if there is no reference kernel. `dialect` is `onnx`, `mindspore` or `paddle`.
 const OpRow* findOp(std::string_view dialect, const Node& node);
-/// Sorted.
-std::vector<std::string> opNames(std::string_view dialect);
 
 OpRows onnxMathOps();
 OpRows onnxTensorOps();

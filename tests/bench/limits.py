@@ -1,0 +1,85 @@
+"""Measures how time and memory grow up to a million nodes, and how soon input past each limit is refused.
+
+    sudo apt install time && python tests/bench/limits.py
+
+The refusals run with 1 GB of address space. The exit status is 1 if an aim is missed.
+"""
+
+import json
+import resource
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from irregular_graph import irregular_graph
+from processes import BIN, run
+
+CLI = BIN / "kernelscope-cli"
+MOST_GROWTH = 13
+MOST_SECONDS = 5
+CAP = 1 << 30
+SOURCE = {"name": "x", "kind": "input", "dtype": "float32", "shape": [2]}
+NODE = {"name": "n", "op": "ReLU", "inputs": ["x"]}
+
+
+def graph_text(**keys: object) -> str:
+    return json.dumps({"kernelscope_graph": 1, "sources": [SOURCE], "nodes": [NODE], **keys})
+
+
+def growth(folder: Path) -> bool:
+    figures = []
+    for nodes in (100_000, 1_000_000):
+        path = folder / "large.graph.json"
+        path.write_text(json.dumps(irregular_graph(nodes, 1)))
+        figures.append(min(run(CLI, "select", path, "-o", "/dev/null") for _ in range(3)))
+        print(f"{nodes} nodes: {figures[-1].seconds:.2f} s, {figures[-1].megabytes:.0f} MB")
+    seconds, megabytes = figures[1].seconds / figures[0].seconds, figures[1].megabytes / figures[0].megabytes
+    print(f"{seconds:.1f} times the time, {megabytes:.1f} times the memory")
+    return max(seconds, megabytes) <= MOST_GROWTH
+
+
+def past_each_limit(folder: Path) -> Iterator[tuple[str, str, Path]]:
+    """The limit, the command and a file past it."""
+
+    def written(name: str, start: str | bytes, size: int = 0) -> Path:
+        path = folder / name
+        with path.open("wb") as file:
+            file.write(start.encode() if isinstance(start, str) else start)
+            file.truncate(max(size, file.tell()))
+        return path
+
+    yield "text file", "select", written("a.json", graph_text().ljust(1 << 16), (1 << 30) + 1)
+    yield "model file", "select", written("a.onnx", struct.pack("4B", 0x08, 8, 0x3A, 0), (2 << 30) + 1)
+    yield "nesting", "select", written("a.json", '{"kernelscope_graph": 1, "nodes": ' + "[" * 10_000_000)
+    nodes = ",".join(f'{{"name":"n{index}","op":"ReLU"}}' for index in range(4_000_001))
+    yield "nodes", "select", written("a.json", f'{{"kernelscope_graph": 1, "nodes": [{nodes}]}}')
+    yield "rank", "select", written("a.json", graph_text(sources=[{**SOURCE, "shape": [1] * 1_000_000}]))
+    kernel = {"backend": "TBE", "inputs": ["float32"], "outputs": ["float32"]}
+    yield "candidates", "select", written("a.json", graph_text(kernels={"ReLU": [kernel] * 100_000}))
+    yield "tensor bytes", "run", written("a.json", graph_text(sources=[{**SOURCE, "shape": [1 << 33]}]))
+
+
+def refusals(folder: Path) -> bool:
+    held = True
+    for limit, command, path in past_each_limit(folder):
+        start = time.perf_counter()
+        done = subprocess.run(
+            [CLI, command, path],
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+        )
+        seconds = time.perf_counter() - start
+        message = done.stderr.partition("\n")[0].replace(str(folder), "")
+        print(f"{limit:13}{seconds:5.2f} s  {message}")
+        held = held and done.returncode == 2 and "limit" in message and seconds <= MOST_SECONDS
+    return held
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        sys.exit(0 if all([refusals(Path(temporary)), growth(Path(temporary))]) else 1)
