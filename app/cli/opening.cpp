@@ -115,6 +115,13 @@ const Analysis& analyseAndWarn(Document document) {
 }
 
 void protectInput(const Document& document, const Arguments& arguments, bool writesGraphFile) {
+    const std::string ending = lowered(std::filesystem::path(arguments.value("--output")).extension().string());
+    if (writesGraphFile && (ending == ".onnx" || ending == ".mindir" || ending == ".pdmodel" || ending == ".pb")) {
+        throw Error(
+            {.file = arguments.value("--output"),
+             .cause = "Kernelscope writes only its own graph files, not models",
+             .hint = "End the name in .graph.json. To mend the model itself, use the lines that `suggest` prints."});
+    }
     std::error_code ignored;
     if (!std::filesystem::equivalent(document.path, arguments.value("--output"), ignored) ||
         (writesGraphFile && isGraphFile(document)))

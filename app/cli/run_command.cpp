@@ -44,7 +44,8 @@ int run(const Arguments& arguments) {
     const bool asJson = choosesSecond(arguments, "--format", "text", "json");
     const Pass saved = choosesSecond(arguments, "--save-as", "selected", "declared") ? Pass::Declared : Pass::Selected;
     RunRequest request{.seed = static_cast<std::uint64_t>(numberOf(arguments, "--seed", 1, INT64_MAX)),
-                       .threads = static_cast<int>(numberOf(arguments, "--threads", 0, kMostThreads))};
+                       .threads = static_cast<int>(numberOf(arguments, "--threads", 0, kMostThreads)),
+                       .rankingSeconds = static_cast<double>(numberOf(arguments, "--rank-for", 10, INT32_MAX))};
     for (const std::string& text : arguments.all("--input")) {
         const std::size_t equals = text.find('=');
         if (equals == std::string::npos || equals == 0) refuse("--input", "NAME=TENSOR", text);
@@ -78,6 +79,7 @@ Command runCommand() {
                 {"--save-as", "PASS", "Which outputs to write: selected (the default) or declared"},
                 {"--seed", "N", "Of the random values; 1 by default"},
                 {"--threads", "N", "By default, every core"},
+                {"--rank-for", "SECONDS", "Time to spend on each node's effect on the outputs; 10 by default"},
                 {"--all", "", "List every node"},
                 {"--format", "F", "text or json"},
                 outputParameter(),

@@ -80,6 +80,8 @@ void countConversions(const Selection& selection, Summary& summary) {
                                                : summary.copies);
         summary.convertedBytes += conversion.bytes.value_or(0);
         summary.unsizedConversions += !conversion.bytes;
+        const NodeKind origin = selection.graph[conversion.value.node].kind;
+        summary.conversionsOfWeights += origin != NodeKind::Op && origin != NodeKind::Input;
     }
     // The nodes of an expanded body run as any others do, and so do the conversions between them.
     for (const Decision& decision : selection.decisions) {

@@ -21,6 +21,7 @@ struct Summary {
     std::size_t casts = 0, transData = 0, copies = 0;
     std::int64_t convertedBytes = 0;  ///< an estimate, of the conversions whose size is known
     std::size_t unsizedConversions = 0;
+    std::size_t conversionsOfWeights = 0;  ///< and of constants; a framework may do these only once
 
     std::size_t count(Status status) const { return byStatus[static_cast<std::size_t>(status)]; }
     std::size_t conversions() const { return casts + transData + copies; }

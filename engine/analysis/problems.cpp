@@ -92,7 +92,7 @@ Finding findingOf(const Analysis& analysis, const Conversion& conversion) {
     }
     const Symbol reader = analysis.graph[conversion.firstReader].op;
     return {ProblemKind::Conversions, fmt::format("{} before {}", title, reader),
-            fmt::format("The kernel of {} does not take the value as it lies.", reader)};
+            fmt::format("The kernel of {} takes another dtype or format than the value has.", reader)};
 }
 
 class Grouping {
@@ -135,7 +135,7 @@ public:
                 costsOnlyTime && problem.microseconds && *problem.microseconds < kHarmlessShare * m_profile->total;
         }
         std::ranges::stable_sort(problems, {}, [](const Problem& p) {
-            return std::tuple(p.harmless, p.kind, -p.microseconds.value_or(0), -p.bytes);
+            return std::tuple(p.harmless, p.kind, -p.microseconds.value_or(0), -p.bytes, -std::ssize(p.nodes));
         });
         return problems;
     }

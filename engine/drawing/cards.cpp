@@ -199,6 +199,11 @@ std::vector<PillStack> pillStacks(Scene& scene) {
     return stacks;
 }
 
+std::string outputTitle(const Graph& graph, const Unit& unit) {
+    return graph[unit.node].valueNames.empty() ? fmt::format("output {}", unit.graphOutput)
+                                               : graph.nameInModel(graph.outputs[unit.graphOutput]);
+}
+
 }  // namespace
 
 Card unitCard(const Hierarchy& hierarchy, std::uint32_t index) {
@@ -208,7 +213,7 @@ Card unitCard(const Hierarchy& hierarchy, std::uint32_t index) {
     const Value value = unit.isOutput() ? analysis.graph.outputs[unit.graphOutput] : Value{unit.node};
     const TensorType& type = analysis.graph.typeOf(value);
     Card card{.kind = unit.isOutput() ? CardKind::Output : CardKind::Source, .unit = index};
-    card.title = fitted(unit.isOutput() ? fmt::format("output {}", unit.graphOutput) : analysis.graph[unit.node].name,
+    card.title = fitted(unit.isOutput() ? outputTitle(analysis.graph, unit) : analysis.graph[unit.node].name,
                         kCardWidth - 32, kTextSize, Face::Bold);
     card.detail = fitted(trimmed(fmt::format("{} {}", shortNameOf(type.dtype), dimsText(type.shape))), kCardWidth - 32,
                          kSmallSize, Face::Mono);
@@ -243,7 +248,7 @@ Card stubCard(const Hierarchy& hierarchy, CardKind kind, std::vector<std::uint32
     const Unit& other = hierarchy.units[in ? edge.from : edge.to];
     const Group& home = hierarchy.groups[hierarchy.units[in ? edge.to : edge.from].group];
     std::string name(withoutScope(hierarchy.analysis->graph[other.node].name, home.scope));
-    if (other.isOutput()) name = fmt::format("output {}", other.graphOutput);
+    if (other.isOutput()) name = outputTitle(hierarchy.analysis->graph, other);
     if (edges.size() > 1) name = counted(edges.size(), in ? "more input" : "reader");
     Card card{.kind = kind, .unit = in ? edge.to : edge.from, .edges = std::move(edges)};
     card.title = fitted(fmt::format("{} {}", in ? "from" : "to", name), 144, kSmallSize, Face::Plain);

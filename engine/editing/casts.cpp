@@ -33,6 +33,12 @@ std::shared_ptr<const TensorData> convertedData(const Node& source, const Tensor
     const TensorType& old = source.outputs[0];
     if (!source.data || old.shape.elements() != type.shape.elements()) return nullptr;
     if (old.dtype == type.dtype) return source.data;
+    if (!source.data->file.empty() && Tensor::canHold(old.dtype) && Tensor::canHold(type.dtype)) {
+        TensorData moved = *source.data;
+        if (moved.storedAs == DType::Unknown) moved.storedAs = old.dtype;
+        if (moved.storedAs == type.dtype) moved.storedAs = DType::Unknown;
+        return std::make_shared<const TensorData>(std::move(moved));
+    }
     const std::string& bytes = source.data->bytes;
     if (!Tensor::canHold(old.dtype) || !Tensor::canHold(type.dtype) ||
         bytesOf(old.dtype, old.shape) != std::ssize(bytes))

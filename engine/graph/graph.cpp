@@ -73,4 +73,9 @@ std::string Graph::referenceTo(Value value) const {
     return value.output == 0 ? name : fmt::format("{}:{}", name, value.output);
 }
 
+std::string Graph::nameInModel(Value value) const {
+    const bool named = value.present() && value.output < (*this)[value.node].valueNames.size();
+    return named ? (*this)[value.node].valueNames[value.output] : referenceTo(value);
+}
+
 }  // namespace kernelscope

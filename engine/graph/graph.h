@@ -52,6 +52,7 @@ struct TensorData {
     std::string bytes;
     std::filesystem::path file;
     std::uint64_t offset = 0, size = 0;  ///< in `file`
+    DType storedAs = DType::Unknown;     ///< the dtype in `file`, where an edit has given the source another
 };
 
 /// What a dump or a log says that the framework did. It is compared with our verdict and never fed to it.
@@ -93,7 +94,8 @@ struct Node {
     std::shared_ptr<const Graph> body;         ///< of a fused kernel or a function; its `Input` sources are the params
     std::uint32_t subgraph = 0;                ///< 0 in the main graph, else 1 + its index in `Graph::subgraphs`
     std::shared_ptr<const Recorded> recorded;
-    std::string sourceLine;  ///< where the user's code made it
+    std::vector<std::string> valueNames;  ///< the model's own names for the outputs, where it has any
+    std::string sourceLine;               ///< where the user's code made it
 
     // Set in the analysed graph, where the ops are another framework's than the policy's.
     Symbol originalOp;
@@ -137,6 +139,8 @@ public:
     NodeId find(std::string_view name) const;
     /// `name`, `name:k`, or empty for an absent value.
     std::string referenceTo(Value value) const;
+    /// The model's own name for the value, else `referenceTo`.
+    std::string nameInModel(Value value) const;
 
     std::vector<Value> outputs;
     std::vector<Subgraph> subgraphs;

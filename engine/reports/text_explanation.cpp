@@ -24,7 +24,7 @@ void writeSentences(const Explanation& explanation, std::ostream& out) {
 void writeFunnel(const Trace& trace, std::ostream& out) {
     out << '\n' << counted(trace.candidates.size(), "kernel");
     for (const Stage& stage : trace.stages) {
-        if (stage.reached) out << fmt::format(" > {} {}", stage.rule->sentence, stage.survivors());
+        if (stage.reached) out << fmt::format(" > {} ({})", stage.rule->sentence, stage.survivors());
     }
     out << '\n';
 }

@@ -39,6 +39,8 @@ void writeProblems(const ReportRequest& request, std::ostream& out) {
     }
     if (conversions > kShownConversions)
         out << fmt::format("  and {} of conversions\n", counted(conversions - kShownConversions, "smaller group"));
+    if (!problems.empty())
+        out << "`explain FILE NODE` gives a node's whole reason, and `suggest FILE` looks for fixes.\n";
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "engine/reports/wording.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "engine/base/text.h"
+#include "engine/editing/casts.h"
 
 namespace kernelscope {
 
@@ -60,6 +62,16 @@ std::string outcomeOf(const Analysis& analysis, NodeId op) {
 
 std::vector<std::string> caveatsOf(const Analysis& analysis) {
     std::vector<std::string> caveats = analysis.document->notices;
+    if (const std::size_t count = analysis.summary.conversionsOfWeights; count > 0) {
+        caveats.push_back(
+            fmt::format("Weights and constants account for {} of the conversions. A framework that folds "
+                        "constants does those once, on loading, and not in every run.",
+                        count));
+    }
+    const auto isOwnCast = [&](NodeId op) { return isCast(analysis.graph[op]); };
+    if (const std::size_t casts = std::ranges::count_if(analysis.graph.ops(), isOwnCast); casts > 0)
+        caveats.push_back(
+            fmt::format("The graph holds {} of its own, not counted as conversions.", counted(casts, "Cast")));
     const auto& own = analysis.policy->info().caveats;
     caveats.insert(caveats.end(), own.begin(), own.end());
     return caveats;

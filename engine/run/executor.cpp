@@ -4,7 +4,9 @@
 #include <chrono>
 #include <utility>
 
+#include "engine/base/limits.h"
 #include "engine/base/text.h"
+#include "engine/run/effects.h"
 #include "engine/run/evaluation.h"
 #include "engine/run/feeder.h"
 #include "kernels/execution/threads.h"
@@ -53,7 +55,7 @@ public:
         const auto start = Clock::now();
         kernels::matrixLibrary();
         m_loadingSeconds = secondsSince(start);
-        RunResult result{.notes = m_feeder.notes()};
+        RunResult result{.notes = m_feeder.notes(), .randomWeights = m_feeder.randomWeights()};
         result.nodes.reserve(m_plan.ops.size());
         for (std::size_t step = 0; step < m_plan.ops.size(); ++step) {
             progress.step("Running", step, m_plan.ops.size());
@@ -69,6 +71,7 @@ public:
             if (m_lastReads[indexOf(op)] == step) m_values[indexOf(op)] = {};
         }
         for (std::uint32_t index = 0; index < m_plan.outputs.size(); ++index) result.outputs.push_back(outputAt(index));
+        measureEffects(m_analysis, m_plan, m_feeder, m_request.rankingSeconds, result.nodes, progress);
         noteNodesWithoutKernel(result.notes);
         result.loadingSeconds = m_loadingSeconds;
         return result;
@@ -88,6 +91,15 @@ private:
     }
 
     void reserveMemory() {
+        for (const Feed& feed : m_plan.feeds) {
+            const auto bytes = bytesOf(feed.type.dtype, resolved(feed.type.shape, m_feeder.sizes()));
+            if (bytes && static_cast<std::uint64_t>(*bytes) > limits::kTensorBytes) {
+                throw Error({.file = fileName(),
+                             .place = printable(feed.name),
+                             .cause = fmt::format("{} are past the limit of {} GiB on one tensor", bytesText(*bytes),
+                                                  limits::kTensorBytes >> 30)});
+            }
+        }
         const double needed = peakBytesOf(m_analysis, m_plan, m_feeder.sizes());
         const std::int64_t available = availableMemory();
         if (needed > available) {
@@ -203,7 +215,7 @@ private:
         if (m_plan.wholeGraph && !m_analysis.graph.outputs.empty())
             selected = convertedFor(m_analysis, {NodeId::None, index}, selected);
         selected = roundedTo(selected, declared.dtype());
-        return {m_analysis.graph.referenceTo(value), {declared, selected}, compare(declared, selected)};
+        return {m_analysis.graph.nameInModel(value), {declared, selected}, compare(declared, selected)};
     }
 
     void noteNodesWithoutKernel(std::vector<std::string>& notes) const {

@@ -24,6 +24,8 @@ struct NodeRun {
     Deviation total;      ///< as selected against as declared
     Deviation own;        ///< the selected kernel on the declared run's inputs
     Deviation inherited;  ///< the declared op on the selected run's inputs
+    /// The outputs' relative error if only this node ran as selected; nothing where that was not tried.
+    std::optional<double> effect;
     /// Where the overflow or NaN that reaches this node began, which may be here.
     NodeId brokenFrom = NodeId::None;
     /// An input that did not survive the Casts before its port.
@@ -48,6 +50,7 @@ struct RunResult {
     std::vector<RunOutput> outputs;
     /// What was made up, and what ran without a selected kernel.
     std::vector<std::string> notes;
+    std::size_t randomWeights = 0;
     double seconds = 0;         ///< of both passes, with `loadingSeconds`
     double loadingSeconds = 0;  ///< reading or making the weights and inputs
 

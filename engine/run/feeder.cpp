@@ -100,6 +100,12 @@ Tensor Feeder::make(Value value) const {
                                : makeSample(recipeOf(feed), sample);
 }
 
+std::size_t Feeder::randomWeights() const {
+    return std::ranges::count_if(m_plan.feeds, [this](const Feed& feed) {
+        return feed.kind == NodeKind::Weight && recipeOf(feed).kind == Kind::Own && !usesOwnValues(feed);
+    });
+}
+
 std::vector<std::string> Feeder::notes() const {
     std::vector<std::string> inputs;
     std::vector<std::string> weights;

@@ -19,6 +19,7 @@ public:
     Tensor make(Value value) const;
     /// What is made up.
     std::vector<std::string> notes() const;
+    std::size_t randomWeights() const;
 
 private:
     const TensorRecipe& recipeOf(const Feed& feed) const;

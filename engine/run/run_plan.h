@@ -19,6 +19,8 @@ struct RunRequest {
     /// Nodes keep their tensors for inspection until this many bytes are kept. `watched` keeps them in any case.
     std::int64_t keptBytes = 0;
     NodeId watched = NodeId::None;
+    /// About how long to spend on measuring each node's effect on the outputs.
+    double rankingSeconds = 0;
 };
 
 /// A tensor that the ops read but do not make: a source, or the output of an op that does not run.

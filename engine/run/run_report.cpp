@@ -70,30 +70,89 @@ std::string countsText(const Deviation& difference) {
     return difference.shapesDiffer ? "another shape" : text;
 }
 
-void writeRows(std::ostream& out, const RunResult& result, const std::vector<const NodeRun*>& rows) {
+/// The end of a scoped name tells more than its start.
+std::string shortened(const std::string& name) {
+    if (name.size() <= kWidestName) return name;
+    std::size_t start = name.size() - kWidestName + 3;
+    while ((name[start] & 0xC0) == 0x80) ++start;
+    return "..." + name.substr(start);
+}
+
+bool hasEffects(const RunResult& result) {
+    return std::ranges::any_of(result.nodes, [](const NodeRun& run) { return run.effect.has_value(); });
+}
+
+void writeRows(std::ostream& out, const RunResult& result, const std::vector<const NodeRun*>& rows, bool inFull) {
     const Analysis& analysis = *result.analysis;
+    const bool ranked = hasEffects(result);
+    const auto nameOf = [&](NodeId op) { return inFull ? nameAt(result, op) : shortened(nameAt(result, op)); };
     std::size_t nameWidth = 4;
     std::size_t opWidth = 2;
     std::size_t kernelWidth = 6;
     for (const NodeRun* run : rows) {
-        nameWidth = std::min(std::max(nameWidth, nameAt(result, run->op).size()), kWidestName);
+        nameWidth = std::min(std::max(nameWidth, nameOf(run->op).size()), 2 * kWidestName);
         opWidth = std::min(std::max(opWidth, analysis.graph[run->op].op.view().size()), kWidestName);
         kernelWidth = std::min(std::max(kernelWidth, kernelLabel(analysis, run->op).size()), kWidestName);
     }
-    const auto writeRow = [&](const std::array<std::string, 9>& cells) {
+    const auto writeRow = [&](const std::array<std::string, 10>& cells) {
         const std::string line =
-            fmt::format("{:{}}  {:{}}  {:{}}  {:>8}  {:>8}  {:>8}  {:>9}  {:>8}  {}", cells[0], nameWidth, cells[1],
-                        opWidth, cells[2], kernelWidth, cells[3], cells[4], cells[5], cells[6], cells[7], cells[8]);
+            fmt::format("{:{}}  {:{}}  {:{}}  {:>8}  {:>8}  {:>8}  {:>9}{}  {:>8}  {}", cells[0], nameWidth, cells[1],
+                        opWidth, cells[2], kernelWidth, cells[3], cells[4], cells[5], cells[6],
+                        ranked ? fmt::format("  {:>8}", cells[7]) : "", cells[8], cells[9]);
         out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
     };
-    writeRow({"node", "op", "kernel", "absolute", "relative", "own", "inherited", "time", ""});
+    writeRow({"node", "op", "kernel", "absolute", "relative", "own", "inherited", "effect", "time", ""});
     for (const NodeRun* run : rows) {
-        const std::string counts = countsText(run->total);
-        writeRow({nameAt(result, run->op), printable(analysis.graph[run->op].op.view()), kernelLabel(analysis, run->op),
+        const std::string counts = countsText(run->total), path = inFull || rows.size() < kMostRows ? run->path : "";
+        writeRow({nameOf(run->op), printable(analysis.graph[run->op].op.view()), kernelLabel(analysis, run->op),
                   errorText(run->total.absolute), errorText(run->total.relative), errorText(run->own.relative),
-                  errorText(run->inherited.relative), secondsText(run->seconds),
-                  counts + (counts.empty() || run->path.empty() ? "" : "; ") + run->path});
+                  errorText(run->inherited.relative), run->effect ? errorText(*run->effect) : "",
+                  secondsText(run->seconds), counts + (counts.empty() || path.empty() ? "" : "; ") + path});
     }
+}
+
+std::string numbersText(const RunResult& result) {
+    const NodeRun* culprit = culpritOf(result);
+    if (!culprit)
+        return fmt::format("The selection changes no number in {} on these inputs.",
+                           counted(result.nodes.size(), "node"));
+    if (culprit->brokenFrom != NodeId::None || culprit->total.flipped > 0) return findingAt(result, *culprit);
+    double worst = 0;
+    for (const RunOutput& output : result.outputs) worst = std::max(worst, output.difference.relative);
+    const std::string start = fmt::format("Nothing overflows. The outputs' relative error is {}.", errorText(worst));
+    const std::string name = nameAt(result, culprit->op), kernel = kernelLabel(*result.analysis, culprit->op);
+    if (!culprit->effect)
+        return fmt::format("{} The largest error made in one node is {}, in {} ({}).", start,
+                           errorText(culprit->own.relative), name, kernel);
+    const auto tried = std::ranges::count_if(result.nodes, [](const NodeRun& run) { return run.effect.has_value(); });
+    const auto rounding = std::ranges::count_if(result.nodes, [](const NodeRun& run) { return run.own.any(); });
+    return fmt::format("{} {} ({}) costs most{}: alone it would cause {}.", start, name, kernel,
+                       tried < rounding ? fmt::format(" of the {} tried", tried) : "", errorText(*culprit->effect));
+}
+
+/// What would make the numbers' verdict mislead, if it stood alone.
+std::string reservationsText(const RunResult& result) {
+    const Analysis& analysis = *result.analysis;
+    std::vector<NodeId> withoutKernel;
+    std::size_t assumed = 0;
+    bool declaresHalves = false;
+    for (const NodeRun& run : result.nodes) {
+        if (!analysis.decision(run.op).trace) continue;
+        if (analysis.statusOf(run.op) >= Status::Unmatched) withoutKernel.push_back(run.op);
+        assumed += analysis.decision(run.op).assumed();
+        declaresHalves = declaresHalves || analysis.graph.typeOf({run.op}).dtype == DType::Float16;
+    }
+    std::string text;
+    if (!withoutKernel.empty()) {
+        text += fmt::format(" But no kernel was selected for {}{}.", nameAt(result, withoutKernel.front()),
+                            withoutKernel.size() > 1 ? " and " + counted(withoutKernel.size() - 1, "other") : "");
+    }
+    if (result.randomWeights > 0)
+        text += fmt::format(" Random values stand in for {}.", counted(result.randomWeights, "weight"));
+    if (culpritOf(result)) return text;
+    if (declaresHalves) text += " What the graph's own float16 loses is not measured: both passes have it.";
+    if (assumed > 0) text += fmt::format(" This rests on the kernels assumed for {}.", counted(assumed, "node"));
+    return text;
 }
 
 Json toJson(const Deviation& difference) {
@@ -115,37 +174,30 @@ Json toJson(const RunResult& result, const NodeRun& run) {
         .set("kernel", kernelLabel(*result.analysis, run.op));
     json.set("path", run.path).set("seconds", run.seconds);
     json.set("total", toJson(run.total)).set("own", toJson(run.own)).set("inherited", toJson(run.inherited));
+    if (run.effect) json.set("effect", *run.effect);
     json.set("broken_from", run.brokenFrom == NodeId::None ? Json() : Json(graph[run.brokenFrom].name));
     return json;
+}
+
+/// Higher is worse.
+std::pair<int, double> rankOf(const NodeRun& run) {
+    if (run.brokenFrom == run.op) return {5, 0};
+    if (run.total.flipped > 0) return {4, 0};
+    if (run.effect) return {3, *run.effect};
+    return {run.own.any() ? 2 : 1, run.own.relative};
 }
 
 }  // namespace
 
 const NodeRun* culpritOf(const RunResult& result) {
     const NodeRun* culprit = nullptr;
-    const auto rankOf = [](const NodeRun& run) {
-        if (run.brokenFrom == run.op) return std::pair(4, 0.0);
-        if (run.total.flipped > 0) return std::pair(3, 0.0);
-        return std::pair(run.own.any() ? 2 : 1, run.own.relative);
-    };
     for (const NodeRun& run : result.nodes) {
         if (run.total.any() && (!culprit || rankOf(run) > rankOf(*culprit))) culprit = &run;
     }
     return culprit;
 }
 
-std::string headlineOf(const RunResult& result) {
-    const NodeRun* culprit = culpritOf(result);
-    if (!culprit)
-        return fmt::format("The selection changes no number in {} on these inputs.",
-                           counted(result.nodes.size(), "node"));
-    if (culprit->brokenFrom != NodeId::None || culprit->total.flipped > 0) return findingAt(result, *culprit);
-    double worst = 0;
-    for (const RunOutput& output : result.outputs) worst = std::max(worst, output.difference.relative);
-    return fmt::format("Nothing overflows. The outputs' relative error is {}; {} adds most ({}, in {}).",
-                       errorText(worst), nameAt(result, culprit->op), errorText(culprit->own.relative),
-                       kernelLabel(*result.analysis, culprit->op));
-}
+std::string headlineOf(const RunResult& result) { return numbersText(result) + reservationsText(result); }
 
 std::string findingAt(const RunResult& result, const NodeRun& run) {
     if (run.brokenFrom == run.op || run.total.breaks()) return breakText(result, run);
@@ -180,16 +232,13 @@ void writeRunText(std::ostream& out, const RunResult& result, bool allNodes) {
     }
     const std::size_t differing = rows.size();
     if (!allNodes && differing > kMostRows) {
-        const NodeRun* culprit = culpritOf(result);
-        std::ranges::stable_sort(rows, std::greater(),
-                                 [&](const NodeRun* run) { return std::pair(run == culprit, run->own.relative); });
+        std::ranges::stable_sort(rows, std::greater(), [](const NodeRun* run) { return rankOf(*run); });
         rows.resize(kMostRows);
-        std::ranges::sort(rows);
     }
     if (!rows.empty()) {
-        writeRows(out, result, rows);
+        writeRows(out, result, rows, allNodes);
         if (rows.size() < differing)
-            out << fmt::format("{} nodes differ; these {} add most.\n", differing, rows.size());
+            out << fmt::format("{} nodes differ; these are the worst {}, worst first.\n", differing, rows.size());
         out << '\n';
     }
     for (std::size_t index = 0; index < result.outputs.size(); ++index) {

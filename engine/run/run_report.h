@@ -12,8 +12,8 @@ namespace kernelscope {
 inline constexpr std::string_view kRunCaveat =
     "Rounding is modelled at each kernel's ports, not in the device's inner arithmetic. Times are this CPU's.";
 
-/// The node to look at first: where an overflow or NaN begins, else the first to flip a comparison, else the one that
-/// adds most error. Null if the two passes agree everywhere.
+/// The node to look at first: where an overflow or NaN begins, else the first to flip a comparison, else the one with
+/// the largest effect on the outputs, or own error. Null if the two passes agree everywhere.
 const NodeRun* culpritOf(const RunResult& result);
 /// The run's answer, in a sentence or two.
 std::string headlineOf(const RunResult& result);

@@ -166,7 +166,7 @@ Tensor loadTensorData(const TensorData& data, const SampleRequest& request) {
     try {
         if (data.file.empty())
             return Tensor::fromBytes(request.dtype, request.shape, data.bytes.data(), data.bytes.size());
-        Tensor tensor(request.dtype, request.shape);
+        Tensor tensor(data.storedAs == DType::Unknown ? request.dtype : data.storedAs, request.shape);
         std::ifstream file(data.file, std::ios::binary);
         if (static_cast<std::uint64_t>(tensor.byteCount()) != data.size ||
             !file.seekg(data.offset).read(tensor.mutableData<char>(), tensor.byteCount())) {
@@ -177,7 +177,7 @@ Tensor loadTensorData(const TensorData& data, const SampleRequest& request) {
                          .hint = "If the file has changed, open it again."});
         }
         // Copying makes every bool 0 or 1.
-        return tensor.dtype() == DType::Bool ? tensor.copy() : tensor;
+        return kernels::cast(tensor.dtype() == DType::Bool ? tensor.copy() : tensor, request.dtype);
     } catch (const KernelError& error) {
         refuse(request, error.what());
     }

@@ -74,7 +74,7 @@ def refusals(folder: Path) -> bool:
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
         )
         seconds = time.perf_counter() - start
-        message = done.stderr.partition("\n")[0].replace(str(folder), "")
+        message = done.stderr.replace(f"{folder}/", "").replace("\n", " ")[:170]
         print(f"{limit:13}{seconds:5.2f} s  {message}")
         held = held and done.returncode == 2 and "limit" in message and seconds <= MOST_SECONDS
     return held

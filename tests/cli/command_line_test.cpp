@@ -103,6 +103,7 @@ private slots:
 
     void applyingWritesAGraphThatSelects() {
         QCOMPARE(run("suggest sample:no-kernel --apply -o fixed.json").status, 0);
+        QCOMPARE(run("suggest sample:no-kernel --apply -o fixed.onnx").status, 2);
         QCOMPARE(run("select fixed.json").status, 0);
         QCOMPARE(run("diff sample:no-kernel fixed.json --format json").json()["changes"].toArray().size(), 3);
         QCOMPARE(run("suggest fixed.json --apply -o again.json").status, 0);

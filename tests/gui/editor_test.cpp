@@ -124,6 +124,7 @@ private slots:
         user.clickButton("Discard");
         QVERIFY(user.analysis().summary == broken);
         QVERIFY(!user.window.isWindowModified());
+        QVERIFY(!user.find<QLabel>("Remark").text().contains("changed"));
 
         user.clickButton("Apply");
         QVERIFY(!user.analysis().summary.fails() && user.bannerText("Comparison").isEmpty());

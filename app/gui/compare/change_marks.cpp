@@ -48,6 +48,8 @@ void ChangeMarks::showLastEdit(bool sameGraph) {
     const auto after = m_workspace.analysis(), before = std::exchange(m_previous, after);
     m_job.cancel();
     m_canvas.setLit(Light::Changed, {});
+    if (m_workspace.baseline()) m_beforeTrial = m_workspace.baseline()->document;
+    if (after && !m_workspace.baseline() && std::exchange(m_beforeTrial, {}).lock() == after->document) return;
     // Under another policy every kernel is another.
     if (!sameGraph || m_workspace.baseline() || before->policy != after->policy) return;
     m_job.start(

@@ -112,7 +112,7 @@ void CandidatesView::showFunnel() {
         const Stage& stage = trace.stages[index];
         const QString name = "› " + toQString(stage.rule->sentence), upstream = toQString(stage.rule->upstream);
         if (stage.reached) {
-            addStage(name + ' ' + groupedNumber(stage.survivors()),
+            addStage(name + " (" + groupedNumber(stage.survivors()) + ")",
                      QString("%1 of %2 passed.\n%3").arg(stage.survivors()).arg(stage.checks.size()).arg(upstream),
                      index);
         } else {
@@ -122,7 +122,7 @@ void CandidatesView::showFunnel() {
     const auto scored =
         std::ranges::count_if(trace.candidates, [](const Candidate& one) { return one.credits.has_value(); });
     if (scored > 0 && trace.verdict.selected)
-        addStage("› score 1", QString("The best of %1 that were scored").arg(scored), trace.stages.size());
+        addStage("› score (1)", QString("The best of %1 that were scored").arg(scored), trace.stages.size());
 }
 
 void CandidatesView::chooseStage(std::optional<std::size_t> stage) {

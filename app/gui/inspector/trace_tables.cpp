@@ -26,7 +26,7 @@ QString portsText(const std::vector<Port>& ports) {
 }
 
 QString valueText(const Json& value) {
-    return value.isString() ? lineOf(value.text()) : lineOf(value.dump()).remove('"');
+    return value.isString() ? lineOf(value.text()) : lineOf(value.dump()).replace("\"\":", "default:").remove('"');
 }
 
 QString detailsText(const Json& details) {

@@ -24,6 +24,7 @@ namespace {
 using Extent = RunPanel::Extent;
 
 constexpr std::int64_t kKeptBytes = std::int64_t{1} << 30;
+constexpr double kRankingSeconds = 5;
 constexpr std::size_t kMostNodesOfAnExample = 64;
 constexpr double kMostBytesOfAnExample = 1 << 20;
 
@@ -79,11 +80,16 @@ TableCell nodeCell(const RunResult& result, const NodeRun& run, int column) {
         case 0:
             return {.text = lineOf(result.analysis->graph[run.op].name),
                     .tip = toQString(findingAt(result, run)),
-                    .mark = markFor(run)};
+                    .mark = markFor(run),
+                    .cutsLeft = true};
         case 1: return errorCell(run.total);
         case 2: return errorCell(run.own);
         case 3: return errorCell(run.inherited);
-        case 4: return {.text = toQString(kernelLabel(*result.analysis, run.op))};
+        case 4:
+            return {.text = run.effect ? toQString(errorText(*run.effect)) : "",
+                    .number = run.effect.value_or(-1),
+                    .mono = true};
+        case 5: return {.text = toQString(kernelLabel(*result.analysis, run.op))};
         default: return {.text = toQString(secondsText(run.seconds)), .number = run.seconds};
     }
 }
@@ -161,7 +167,7 @@ void RunPanel::layOut() {
     splitter->addWidget(left);
     splitter->addWidget(m_tensors);
     splitter->setChildrenCollapsible(false);
-    splitter->setSizes({4000, 6000});
+    splitter->setSizes({4800, 5200});
     splitter->setMinimumSize(1, 1);  // else its needs would bind every panel of the dock
     QBoxLayout* column = newColumn(this, 4);
     column->addWidget(m_answer);
@@ -220,7 +226,7 @@ void RunPanel::run(Extent extent) {
         invalidate();
     }
     emit started();
-    RunRequest request{.keptBytes = kKeptBytes, .watched = selectedOp()};
+    RunRequest request{.keptBytes = kKeptBytes, .watched = selectedOp(), .rankingSeconds = kRankingSeconds};
     if (extent != Extent::Graph && request.watched == NodeId::None) return showAnswer();
     m_feeds->fill(request);
     m_inputsChanged = false;
@@ -308,6 +314,7 @@ void RunPanel::showNodes() {
                       {"Error", 7, 0, "As selected against as declared, relative to the largest declared value"},
                       {"Own", 7, 0, "The error that the node makes from exact inputs"},
                       {"Inherited", 9, 0, "The error that its inputs alone would cause"},
+                      {"Effect", 7, 0, "The outputs' error if only this node ran as selected"},
                       {"Kernel", 10},
                       {"Time", 9, 0, "Of the reference kernel on this CPU, not of the device"}},
                      m_result->nodes.size(), [result = m_result](std::size_t row, int column) {

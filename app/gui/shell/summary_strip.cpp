@@ -42,9 +42,11 @@ constexpr std::array<OutcomeCount, 8> kOutcomes{{
 QString conversionsText(const Summary& summary) {
     if (summary.conversions() == 0) return "No conversions";
     QString text = groupedNumber(summary.conversions()) + (summary.conversions() == 1 ? " conversion" : " conversions");
-    if (summary.convertedBytes == 0) return text;
-    return text + (summary.unsizedConversions > 0 ? ", more than " : ", about ") +
-           toQString(bytesText(summary.convertedBytes));
+    if (summary.convertedBytes > 0)
+        text += (summary.unsizedConversions > 0 ? ", more than " : ", about ") +
+                toQString(bytesText(summary.convertedBytes));
+    if (summary.conversionsOfWeights > 0) text += "; " + groupedNumber(summary.conversionsOfWeights) + " of weights";
+    return text;
 }
 
 }  // namespace
@@ -74,7 +76,8 @@ SummaryStrip::SummaryStrip(Workspace& workspace) : LazyPanel(workspace), m_conve
     row->addWidget(divider);
     m_conversions->setAutoRaise(true);
     m_conversions->setToolTip(
-        "The Casts, format changes and copies that the framework would insert. Bytes are an estimate.");
+        "The Casts, format changes and copies that the framework would insert. Bytes are an estimate.\n"
+        "A framework that folds constants converts weights once, on loading.");
     connect(m_conversions, &QToolButton::clicked, this, &SummaryStrip::conversionsRequested);
     row->addWidget(m_conversions);
     row->addStretch();

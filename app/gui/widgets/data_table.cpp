@@ -100,8 +100,11 @@ public:
         if (orientation != Qt::Horizontal || section < 0 || section >= std::ssize(columns)) return {};
         if (role == Qt::DisplayRole) return columns[section].title;
         if (role == Qt::ToolTipRole) return plainTip(columns[section].help);
-        if (role != Qt::TextAlignmentRole) return {};
+        if (role != Qt::TextAlignmentRole && role != Qt::InitialSortOrderRole) return {};
         const bool numeric = !order.empty() && cells(0, section).number;
+        // The first click on a column of figures brings the largest to the top.
+        if (role == Qt::InitialSortOrderRole)
+            return numeric && columns[section].title != "#" ? Qt::DescendingOrder : Qt::AscendingOrder;
         return static_cast<int>(Qt::AlignVCenter | (numeric ? Qt::AlignRight : Qt::AlignLeft));
     }
 

@@ -17,7 +17,8 @@ CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> fr
     for (const std::string& line : fix.code) code << lineOf(line);
     return {lineOf(fix.title), toQString(effectText(fix.effect.before, fix.effect.after)),
             lineOf(fix.risk),  code.join('\n'),
-            std::move(from),   fix.result->document};
+            std::move(from),   fix.result->document,
+            fix.optional};
 }
 
 void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial) {

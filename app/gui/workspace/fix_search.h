@@ -17,6 +17,7 @@ struct Fix;
 struct CheckedChange {
     QString title, effect, risk, code;
     std::shared_ptr<const Document> from, to;
+    bool givesUpPrecision = false;
 };
 
 CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> from);

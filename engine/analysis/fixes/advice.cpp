@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cctype>
 #include <set>
 
-#include "engine/analysis/explanation.h"
 #include "engine/analysis/fixes/proposal.h"
 #include "engine/base/text.h"
 
@@ -38,19 +36,13 @@ std::string riskOf(DTypeChange change) {
     return fmt::format("{} to {} drops {}: use it only if your values allow.", from, to, lost);
 }
 
-std::string identifierOf(std::string_view name) {
-    std::string identifier(shortName(name));
-    std::ranges::replace_if(
-        identifier, [](unsigned char letter) { return letter < 0x80 && !std::isalnum(letter); }, '_');
-    return std::isdigit(static_cast<unsigned char>(identifier.front())) ? "_" + identifier : identifier;
-}
-
-std::string spellingOf(std::string_view dialect, DType dtype) {
-    if (dialect == "paddle") return fmt::format("\"{}\"", dtype);
-    if (dialect != "onnx") return fmt::format("mindspore.{}{}", dtype, dtype == DType::Bool ? "_" : "");
-    std::string name(dtype == DType::Float32 ? "float" : dtype == DType::Float64 ? "double" : nameOf(dtype));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
-    return "TensorProto." + name;
+std::int64_t weightBytes(const Graph& graph) {
+    std::int64_t bytes = 0;
+    for (const NodeId id : graph.sources()) {
+        const TensorType& type = graph.typeOf({id});
+        if (graph[id].kind == NodeKind::Weight) bytes += bytesOf(type.dtype, type.shape).value_or(0);
+    }
+    return bytes;
 }
 
 }  // namespace
@@ -93,34 +85,16 @@ std::string riskOf(const Proposal& proposal, const Analysis& before, const Analy
         if (std::string risk = riskOf(change); !risk.empty()) sentences.push_back(std::move(risk));
     }
     if (sentences.empty()) sentences.emplace_back("No value loses precision on the way in.");
+    if (const std::int64_t old = weightBytes(before.graph), now = weightBytes(after.graph); now > old + old / 10)
+        sentences.push_back(fmt::format("The weights grow from {} to {}.", bytesText(old), bytesText(now)));
     for (std::size_t index = 0; index < std::min(before.graph.outputs.size(), after.graph.outputs.size()); ++index) {
         const DType now = after.graph.typeOf(after.graph.outputs[index]).dtype;
         if (now == before.graph.typeOf(before.graph.outputs[index]).dtype) continue;
         sentences.push_back(
-            fmt::format("The graph's output {} becomes {}.", after.graph.referenceTo(after.graph.outputs[index]), now));
+            fmt::format("The graph's output {} becomes {}.", after.graph.nameInModel(after.graph.outputs[index]), now));
         break;
     }
     return fmt::format("{}", fmt::join(sentences, " "));
-}
-
-std::string castLine(std::string_view dialect, std::string_view name, DType to) {
-    if (dialect == "onnx") {
-        return fmt::format("helper.make_node(\"Cast\", [{}], [{}], to={})", Json(name).dump(),
-                           Json(fmt::format("{}_{}", name, shortNameOf(to))).dump(), spellingOf(dialect, to));
-    }
-    return fmt::format("{0} = {1}.cast({0}, {2})", identifierOf(name), dialect == "paddle" ? "paddle" : "ops",
-                       spellingOf(dialect, to));
-}
-
-std::string sourceLine(std::string_view dialect, const Node& source, DType to) {
-    const std::string name = identifierOf(source.name), dtype = spellingOf(dialect, to);
-    if (dialect == "paddle") return fmt::format("{0} = paddle.to_tensor({0}, dtype={1})", name, dtype);
-    if (dialect != "onnx")
-        return source.kind == NodeKind::Weight ? fmt::format("{}.set_dtype({})", name, dtype)
-                                               : fmt::format("{0} = Tensor({0}, {1})", name, dtype);
-    if (source.kind == NodeKind::Input)
-        return fmt::format("helper.make_tensor_value_info({}, {}, shape)", Json(source.name).dump(), dtype);
-    return fmt::format("numpy_helper.from_array({}.astype(\"{}\"), {})", name, to, Json(source.name).dump());
 }
 
 std::string_view dialectOf(const Analysis& analysis) {

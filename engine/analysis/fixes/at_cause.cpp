@@ -60,11 +60,9 @@ std::string sourcesText(const Graph& graph, const std::vector<NodeId>& sources) 
 }
 
 Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& origins, DTypeChange change) {
-    constexpr std::size_t kMostLines = 6;
-    Proposal proposal;
+    Proposal proposal{.code = retypingLines(dialect, graph, origins.sources, origins.casts, change.to)};
     for (const NodeId id : origins.sources) {
         proposal.edits.emplace_back(edit::SetType{{id}, {change.to, graph.typeOf({id}).shape}});
-        proposal.code.push_back(sourceLine(dialect, graph[id], change.to));
         proposal.changes = {change};
     }
     std::size_t dropped = 0;
@@ -76,14 +74,6 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
         proposal.changes.push_back(
             lossOf(arriving, change.to) <= lossOf(change.from, change.to) ? DTypeChange{arriving, change.to} : change);
         dropped += arriving == change.to;
-        proposal.code.push_back(arriving == change.to
-                                    ? fmt::format("# drop the cast {}: {} is {} already", printable(graph[id].name),
-                                                  printable(graph.referenceTo(input)), change.to)
-                                    : castLine(dialect, graph.referenceTo(input), change.to));
-    }
-    if (const std::size_t lines = proposal.code.size(); lines > kMostLines) {
-        proposal.code.resize(kMostLines - 1);
-        proposal.code.push_back(fmt::format("# and likewise for {} more", lines - proposal.code.size()));
     }
 
     std::vector<std::string> parts;

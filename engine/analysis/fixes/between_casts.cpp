@@ -211,7 +211,7 @@ void describeFirst(const Graph& graph, std::string_view dialect, const edit::Run
     for (std::size_t index = 0; index < run.inputs.size(); ++index) {
         mention(run.inputs[index]);
         for (const DType dtype : run.inputs[index])
-            proposal.code.push_back(castLine(dialect, graph.referenceTo(node.inputs[index]), dtype));
+            proposal.code.push_back(castLine(dialect, graph.nameInModel(node.inputs[index]), dtype));
     }
     proposal.code.push_back(
         fmt::format("# {} as before{}", printable(node.op.view()),
@@ -220,7 +220,7 @@ void describeFirst(const Graph& graph, std::string_view dialect, const edit::Run
         const DTypes& route = run.outputs[index];
         mention(route);
         for (std::size_t step = route.size(); step-- > 0;) {
-            proposal.code.push_back(castLine(dialect, graph.referenceTo({run.node, index}),
+            proposal.code.push_back(castLine(dialect, graph.nameInModel({run.node, index}),
                                              step == 0 ? node.outputs[index].dtype : route[step - 1]));
         }
     }

@@ -80,14 +80,17 @@ std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Pro
         bestResult = std::move(result);
     }
     if (!best) return std::nullopt;
-    return Fix{.title = best->title,
-               .problem = problem.title,
-               .risk = fixes::riskOf(*best, analysis, *bestResult),
-               .code = best->code,
-               .optional = onlyCosts && best->loss() != Loss::None,
-               .edits = best->edits,
-               .effect = diff(analysis, *bestResult),
-               .result = bestResult};
+    Fix fix{.title = best->title,
+            .problem = problem.title,
+            .risk = fixes::riskOf(*best, analysis, *bestResult),
+            .code = best->code,
+            .optional = onlyCosts && best->loss() != Loss::None,
+            .edits = best->edits,
+            .effect = diff(analysis, *bestResult),
+            .result = bestResult};
+    std::ranges::move(fixes::outputLines(analysis, *bestResult), std::back_inserter(fix.code));
+    if (fix.optional) fix.risk.insert(0, "This saves conversions, and restores no precision. ");
+    return fix;
 }
 
 std::vector<Fix> planFixes(const Analysis& analysis, Progress& progress) {

@@ -18,10 +18,10 @@ template <std::size_t N>
 using Keys = std::array<std::string_view, N>;
 constexpr Keys<10> kTopKeys{"kernelscope_graph", "name",  "target",  "dialect",   "notices",
                             "sources",           "nodes", "outputs", "subgraphs", "kernels"};
-constexpr Keys<10> kSourceKeys{"name",  "kind", "dtype",    "shape",    "device",
-                               "value", "data", "subgraph", "recorded", "source_line"};
-constexpr Keys<13> kNodeKeys{"name", "op",  "inputs",         "outputs",  "attrs",    "domain",     "slots",
-                             "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line"};
+constexpr Keys<11> kSourceKeys{"name", "kind",     "dtype",    "shape",       "device",     "value",
+                               "data", "subgraph", "recorded", "source_line", "value_names"};
+constexpr Keys<14> kNodeKeys{"name", "op",  "inputs",         "outputs",  "attrs",    "domain",      "slots",
+                             "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line", "value_names"};
 constexpr Keys<2> kTypeKeys{"dtype", "shape"};
 constexpr Keys<5> kKernelKeys{"backend", "inputs", "outputs", "ref", "all_same"};
 constexpr Keys<2> kTargetKeys{"policy", "registry"};
@@ -130,6 +130,8 @@ private:
         if (const JsonField subgraph = field["subgraph"]; subgraph.given()) node.subgraph = count(subgraph);
         node.recorded = readRecorded(field["recorded"]);
         node.sourceLine = field["source_line"].text();
+        const JsonField names = field["value_names"];
+        for (std::size_t index = 0; index < names.size(); ++index) node.valueNames.emplace_back(names.at(index).text());
         field.checkKeys(keys, m_reading.warnings);
         return node;
     }

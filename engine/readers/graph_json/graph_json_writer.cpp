@@ -75,6 +75,7 @@ Json nodeJson(const Graph& graph, NodeId id) {
     } else {
         addOpKeys(json, graph, node);
     }
+    if (!node.valueNames.empty()) json.set("value_names", Json::arrayOf(node.valueNames));
     if (node.subgraph != 0) json.set("subgraph", node.subgraph);
     if (node.recorded) json.set("recorded", toJson(*node.recorded));
     if (!node.sourceLine.empty()) json.set("source_line", node.sourceLine);

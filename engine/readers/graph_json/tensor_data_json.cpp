@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "engine/base/text.h"
+#include "engine/graph/type_json.h"
 
 namespace kernelscope {
 namespace {
@@ -90,7 +91,8 @@ std::shared_ptr<const TensorData> readTensorData(const JsonField& source, const 
         if (file != file.filename() || file == "..") return ignore(data, "the data lies outside the graph's folder");
         result = {.file = folder / file,
                   .offset = static_cast<std::uint64_t>(data.required("offset").integer()),
-                  .size = static_cast<std::uint64_t>(data.required("size").integer())};
+                  .size = static_cast<std::uint64_t>(data.required("size").integer()),
+                  .storedAs = data["dtype"].given() ? readDType(data["dtype"]) : DType::Unknown};
     }
     return std::make_shared<const TensorData>(std::move(result));
 }
@@ -98,8 +100,10 @@ std::shared_ptr<const TensorData> readTensorData(const JsonField& source, const 
 void writeTensorData(Json& source, const TensorData& data, DType dtype) {
     const std::size_t width = bitsOf(dtype) / 8;
     if (!data.file.empty()) {
-        source.set("data",
-                   Json().set("file", data.file.filename().string()).set("offset", data.offset).set("size", data.size));
+        Json place;
+        place.set("file", data.file.filename().string()).set("offset", data.offset).set("size", data.size);
+        if (data.storedAs != DType::Unknown) place.set("dtype", nameOf(data.storedAs));
+        source.set("data", std::move(place));
     } else if ((isWhole(dtype) || isFloat(dtype)) && data.bytes.size() % width == 0) {
         Json::Array elements;
         for (std::size_t at = 0; at < data.bytes.size(); at += width) {

@@ -171,6 +171,7 @@ private:
             const bool isValue = attribute.name().starts_with("value") || attribute.name() == "sparse_value";
             if (isValue && bound(attribute)) source = m_model.tensors.constantOf(*bound(attribute), "node " + name);
         }
+        if (name != proto.output(0)) source.valueNames = {cleanText(proto.output(0))};
         define(scope, proto.output(0), {add(std::move(source), name, Claim::Source, scope)});
     }
 
@@ -186,6 +187,7 @@ private:
         if (proto.op_type().empty()) m_model.fail(place, "the node has no op type");
         Node node{.op = Symbol(cleanText(proto.op_type())), .domain = Symbol(cleanText(domainOf(proto.domain())))};
         for (const std::string& output : proto.output()) {
+            node.valueNames.push_back(cleanText(output));
             if (output.empty()) node.absentOutputs.push_back(node.outputs.size());
             const auto declared = scope.declared.find(output);
             node.outputs.push_back(declared == scope.declared.end() ? TensorType()

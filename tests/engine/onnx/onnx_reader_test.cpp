@@ -3,10 +3,12 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include "engine/analysis/fixes.h"
 #include "engine/catalog.h"
 #include "tests/engine/onnx/onnx_text.h"
 #include "tests/support/suites.h"
 #include "tests/support/test_files.h"
+#include "tests/support/text_checks.h"
 
 using namespace kernelscope;
 using namespace kernelscope::testing;
@@ -85,6 +87,18 @@ bool says(const std::string& text, std::string_view part) { return text.find(par
 class OnnxReaderTest : public QObject {
     Q_OBJECT
 private slots:
+    void aFixUsesTheModelsOwnNamesAndRestatesItsOutput() {
+        Progress progress;
+        const auto analysis =
+            analysed(readBytes(onnxBytes("g (double[2] x) => (double[2] logits) { logits = Erf(x) }")));
+        const Fix fix = planFixes(*analysis, progress).at(0);
+        VERIFY_HOLDS(fix.risk, "output logits becomes float32");
+        VERIFY_HOLDS(fix.code.at(1), "v.name in {\"x\"}");
+        COMPARE_TEXT(fix.code.back(), "model.graph.output[0].type.tensor_type.elem_type = TensorProto.FLOAT");
+        const Graph saved = readBytes(graphFileText(*analysis->document)).graph;
+        COMPARE_TEXT(saved.nameInModel(saved.outputs.at(0)), "logits");
+    }
+
     void inputsInitializersAndConstantsBecomeSources() {
         const Document document = readBytes(onnxBytes(R"(g (float[2] x, float[2] w = {1.0, 2.0}) => (any y) {
             c = Constant <value_float = 0.5> ()

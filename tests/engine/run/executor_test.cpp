@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <QTemporaryDir>
 #include <QTest>
 #include <cmath>
 #include <sstream>
 
 #include "engine/base/json_parser.h"
+#include "engine/catalog.h"
+#include "engine/editing/edit.h"
 #include "engine/run/run_report.h"
 #include "tests/engine/small_graphs.h"
 #include "tests/support/suites.h"
@@ -60,6 +63,47 @@ std::shared_ptr<const Analysis> selectGraph(std::string_view source, std::string
 class ExecutorTest : public QObject {
     Q_OBJECT
 private slots:
+    void theCulpritIsTheNodeThatCostsTheOutputMostNotTheOneThatRoundsMost() {
+        // Both branches round, but `damped` is scaled down to nothing.
+        const auto analysis = graphOf(
+            "'kernels': {'Neg': [{'backend': 'TBE', 'inputs': ['float16'], 'outputs': ['float16']}]},"
+            "'sources': [{'name': 'a', 'kind': 'input', 'dtype': 'float32', 'shape': [1], 'value': 1.0004},"
+            "{'name': 'b', 'kind': 'input', 'dtype': 'float32', 'shape': [1], 'value': 1.0001},"
+            "{'name': 'tiny', 'kind': 'input', 'dtype': 'float32', 'shape': [1], 'value': 0.01}],"
+            "'nodes': [{'name': 'damped', 'op': 'Neg', 'inputs': ['a']}, {'name': 'kept', 'op': 'Neg', 'inputs': "
+            "['b']},"
+            "{'name': 'scaled', 'op': 'Mul', 'inputs': ['damped', 'tiny']},"
+            "{'name': 'sum', 'op': 'TensorAdd', 'inputs': ['scaled', 'kept']}]");
+        const RunResult unranked = ran(analysis), ranked = ran(analysis, {.rankingSeconds = 1e6});
+        QCOMPARE(culpritOf(unranked), &nodeOf(unranked, "damped"));
+        QCOMPARE(culpritOf(ranked), &nodeOf(ranked, "kept"));
+        QVERIFY(std::abs(nodeOf(ranked, "kept").effect.value() - 1e-4 / 1.0101) < 5e-7);
+        QVERIFY(std::abs(nodeOf(ranked, "damped").effect.value() - 4e-6 / 1.0101) < 5e-7);
+    }
+
+    void aWeightThatStaysInItsFileKeepsItsValuesUnderAnotherDType() {
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.filePath("g.json").toStdString();
+        const std::array<double, 2> stored{1.5, -2};
+        writeFileAtomically(path.parent_path() / "w.bin",
+                            {reinterpret_cast<const char*>(stored.data()), sizeof stored});
+        Document document = testing::readGraph(
+            "{'kernelscope_graph': 1, 'sources': [{'name': 'w', 'kind': 'weight', 'dtype': 'float64', 'shape': [2],"
+            "'data': {'file': 'w.bin', 'offset': 0, 'size': 16}}], 'nodes': [{'name': 'n', 'op': 'Neg', 'inputs': "
+            "['w']}]}");
+        const std::vector<Edit> edits{edit::SetType{{document.graph.find("w")}, {DType::Float32, {2}}}};
+        writeFileAtomically(path, graphFileText(applyEdits(document, edits, "mindspore")));
+        Progress progress;
+        const RunResult result = ran(testing::analysed(readDocument(Input::open(path), progress)));
+        QCOMPARE(result.randomWeights, 0U);
+        QCOMPARE(selectedOutput(result), (std::vector{-1.5, 2.0}));
+    }
+
+    void anAllClearNamesTheOpWithoutAKernel() {
+        QVERIFY(headlineOf(ran(sampleNamed("no-kernel"))).find("no kernel was selected for square and 2 others") !=
+                std::string::npos);
+    }
+
     void anOverflowIsTracedToTheNodeWhereItBegins() {
         const RunResult result = ran(sampleNamed("overflow"));
         const NodeRun& blur = nodeOf(result, "blur");
