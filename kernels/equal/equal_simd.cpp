@@ -142,7 +142,6 @@ template <typename Test, bool AgainstOne>
 HWY_NOINLINE EqualBlock streamHalves(EqualBlock block) {
     using Stored = typename Test::Stored;
     constexpr std::int64_t kLine = 64;
-    constexpr std::int64_t kPrefetchBytes = 1024;
     constexpr std::int64_t kXBytes = Test::kParts * sizeof(Stored);
     constexpr std::int64_t kYBytes = AgainstOne ? 0 : kXBytes;
     block.stream = false;
@@ -159,11 +158,6 @@ HWY_NOINLINE EqualBlock streamHalves(EqualBlock block) {
         for (std::int64_t side = 0; side < 2; ++side) {
             const std::byte* x = block.x + (at + side * half) * kXBytes;
             const std::byte* y = block.y + (column + side * yHalf) * kYBytes;
-#pragma GCC unroll 16
-            for (std::int64_t line = 0; line < kXBytes; ++line) {
-                __builtin_prefetch(x + line * kLine + kPrefetchBytes);
-                if (!AgainstOne && !byRows) __builtin_prefetch(y + line * kLine + kPrefetchBytes);
-            }
             for (std::int64_t i = 0; i < kLine; i += kBlock) {
                 hn::Stream(compareBlock<Test, AgainstOne>(reinterpret_cast<const Stored*>(x + i * kXBytes),
                                                           reinterpret_cast<const Stored*>(y + i * kYBytes), one),
