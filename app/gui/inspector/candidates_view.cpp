@@ -122,7 +122,7 @@ void CandidatesView::showFunnel() {
     const auto scored =
         std::ranges::count_if(trace.candidates, [](const Candidate& one) { return one.credits.has_value(); });
     if (scored > 0 && trace.verdict.selected)
-        addStage("› score (1)", QString("The best of %1 that were scored").arg(scored), trace.stages.size());
+        addStage("› best", QString("The best of %1 that were scored").arg(scored), trace.stages.size());
 }
 
 void CandidatesView::chooseStage(std::optional<std::size_t> stage) {

@@ -51,9 +51,7 @@ void FixBar::refresh() {
         m_text->say((text + ' ' + fix.risk).trimmed());
         m_code->say(fix.code);
     } else {
-        m_line->say(state == State::Found
-                        ? (fix.givesUpPrecision ? "Fewer conversions, but less precision: " : "Fix: ") + text
-                        : text);
+        m_line->say(state == State::Found ? (fix.givesUpPrecision ? "Loses precision: " : "Fix: ") + text : text);
         m_line->setToolTip(plainTip(QStringList{text, fix.risk, fix.code}.join('\n').trimmed()));
     }
 }

@@ -20,9 +20,13 @@ public:
     OutlinedFusion() : QProxyStyle("Fusion") {}
 
     /// A title on the right would touch the next one on the left.
-    QRect subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const override {
-        const QRect area = QProxyStyle::subElementRect(element, option, widget);
-        return element == SE_HeaderLabel ? area.adjusted(2, 0, -2, 0) : area;
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
+        if (element != CE_HeaderLabel || !header) return QProxyStyle::drawControl(element, option, painter, widget);
+        QStyleOptionHeader inset = *header;
+        inset.rect.adjust(2, 0, -2, 0);
+        QProxyStyle::drawControl(element, &inset, painter, widget);
     }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,

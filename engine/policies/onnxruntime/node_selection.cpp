@@ -27,6 +27,8 @@ constexpr Rule kRaisedStage{"onnxruntime.stage.float32", "CPU: as float32", kIns
 constexpr Rule kOtherVersion{"onnxruntime.other-version",
                              "the node has version {version}, but this kernel is for {versions}", kLookUp};
 constexpr Rule kOtherDType{"onnxruntime.other-dtype", "{port} is {actual}, but this kernel takes {allowed}", kLookUp};
+constexpr Rule kOtherRaisedDType{"onnxruntime.other-raised-dtype",
+                                 "{port} would be cast to {actual}, but this kernel takes {allowed}", kInsertCasts};
 
 constexpr Rule kFits{"onnxruntime.fits", "a {provider} kernel of {op} takes these dtypes as they are", kLookUp};
 constexpr Rule kFirstFit{"onnxruntime.first-fit", "there is no score: the first kernel that fits is the choice",
@@ -204,7 +206,7 @@ private:
             const std::vector<PortRef> misfits = m_definition.misfits(kernel, call);
             if (misfits.empty()) return std::nullopt;
             const PortRef port = misfits.front();
-            return Reason{&kOtherDType,
+            return Reason{call.at(port) == m_call.at(port) ? &kOtherDType : &kOtherRaisedDType,
                           port,
                           {{"actual", call.at(port)}, {"allowed", dtypesText(m_definition.allowedAt(kernel, port))}}};
         });
