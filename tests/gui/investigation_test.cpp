@@ -103,9 +103,9 @@ private slots:
         DataTable& candidates = user.table("Candidates");
         QCOMPARE(candidates.rows(), trace.candidates.size());
 
-        user.clickButton("› score");
+        user.clickButton("› best");
         QCOMPARE(candidates.rows(), std::size_t{5});  // float32 in each of its formats
-        user.clickButton("› score");
+        user.clickButton("› best");
         user.fill("Candidate filter", "int32");
         QCOMPARE(candidates.rows(), std::size_t{5});
         QVERIFY(candidates.cell(0, 1).markedSize > 0 && candidates.cell(0, 2).text.contains("int32"));
