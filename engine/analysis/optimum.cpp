@@ -165,7 +165,10 @@ private:
         }
         const auto [entry, isNew] = m_options.try_emplace({&trace, formats});
         if (isNew && formats.empty()) entry->second = optionsFrom(trace, op);
-        if (isNew && !formats.empty()) {
+        if (isNew && !formats.empty() && m_graph[op].folded) {
+            entry->second = optionsFrom(trace, op);
+            entry->second[0].outputs[0] = {m_analysis.state({op}).dtype, Symbol::withId(formats[0])};
+        } else if (isNew && !formats.empty()) {
             Query query = trace.query;
             for (std::size_t index = 0; index < std::min(query.inputs.size(), formats.size()); ++index)
                 query.inputs[index].device.format = Symbol::withId(formats[index]);

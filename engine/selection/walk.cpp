@@ -135,12 +135,14 @@ const Trace& Walk::decide(NodeId node, const Query& query) {
     if (const bool folded = graph()[node].folded; folded || graph()[node].unmapped) {
         const Verdict verdict{.status = folded ? Status::Exact : Status::Unmapped,
                               .why = {folded ? &kFolded : &kUnmapped, std::nullopt, {{"op", query.op}}}};
-        record(node, std::make_shared<const Trace>(Trace{.query = query, .verdict = verdict}));
+        Trace trace{.query = query, .verdict = verdict};
         // What is dropped leaves its input lying as it lay.
         const Value input = graph()[node].inputs.empty() ? Value() : graph()[node].inputs.front();
-        if (folded && input.present() && !graph()[input.node].isSource() &&
-            graph().typeOf(input) == graph().typeOf({node}))
-            setState({node}, state(input));
+        const bool passesOn = folded && input.present() && result().decision(input.node).trace &&
+                              graph().typeOf(input) == graph().typeOf({node});
+        if (passesOn) trace.facts.set("follows_input_format", true);
+        record(node, std::make_shared<const Trace>(std::move(trace)));
+        if (passesOn) setState({node}, state(input));
     } else {
         record(node, select(query));
     }

@@ -1,6 +1,8 @@
 #include <QTest>
 #include <set>
 
+#include "engine/analysis/cause_chain.h"
+#include "engine/analysis/optimum.h"
 #include "engine/base/json_parser.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
@@ -59,6 +61,10 @@ private slots:
             under("ascend", inputs, pool + "c = Cast <to = 1> (p) y = MaxPool <kernel_shape = [2, 2]> (c)");
         QCOMPARE(cast->trace(cast->graph.ops()[1]).verdict.why.rule->id, "folded");
         QCOMPARE(cast->summary.conversions(), plain->summary.conversions());
+        Progress progress;
+        QVERIFY(findOptimum(*cast, progress).proven);
+        QCOMPARE(causeChain(*cast, {cast->graph.ops()[1]}, Aspect::Format).links.back().value.node,
+                 cast->graph.ops()[0]);
         QVERIFY(!lastOp(*under("ascend", inputs, "y = Cast <to = 10> (x)")).folded);
     }
 
