@@ -13,7 +13,7 @@ target_precompile_headers(kernelscope_gui PRIVATE ${KERNELSCOPE_COMMON_HEADERS}
 # Panels spend their time inside Qt and the engine, so only the code that paints or visits every node is fully optimised.
 set(panel_sources ${sources})
 list(FILTER panel_sources EXCLUDE REGEX "/gui/(canvas/|run/|shell/outline_model)")
-set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(${panel_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
 
 add_executable(kernelscope main.cpp)
 # The engine comes first, so that the linker keeps its optimised copies of the templates that the panels also use.
