@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "app/gui/workspace/threads.h"
+
 namespace kernelscope {
 namespace {
 
@@ -107,14 +109,14 @@ void SceneWorker::run() {
         } catch (const std::exception& error) {
             result.failure = error.what();
         }
-        auto deliver = [this, started, result = std::move(result)]() mutable {
+        onWindowThread([this, receiver = m_receiver, started, result = std::move(result)]() mutable {
+            if (!receiver) return;
             if (started == m_requested) {
                 m_delivered = started;
                 m_deliver(result);
             }
             discard(std::move(result.scene));
-        };
-        QMetaObject::invokeMethod(m_receiver, std::move(deliver), Qt::QueuedConnection);
+        });
     }
 }
 

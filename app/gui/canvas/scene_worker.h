@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QPointer>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -44,7 +45,7 @@ private:
     void schedule();
     void run();
 
-    QObject* m_receiver;
+    QPointer<QObject> m_receiver;
     std::function<void(const Result&)> m_deliver;
     std::uint64_t m_requested = 0, m_delivered = 0;
 

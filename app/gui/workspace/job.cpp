@@ -1,30 +1,12 @@
 #include "app/gui/workspace/job.h"
 
 #include <QCoreApplication>
-#include <QThreadPool>
 #include <algorithm>
 #include <utility>
 
+#include "app/gui/workspace/threads.h"
+
 namespace kernelscope {
-namespace {
-
-// Work that was cancelled may hold its thread until its next step; it must not keep newer work waiting.
-constexpr int kFewestThreads = 8;
-
-void runInBackground(std::function<void()> work) {
-    QThreadPool& pool = *QThreadPool::globalInstance();
-    if (pool.maxThreadCount() < kFewestThreads) pool.setMaxThreadCount(kFewestThreads);
-    pool.start(std::move(work));
-}
-
-template <typename Call>
-void onWindowThread(Call call) {
-    if (QCoreApplication* application = QCoreApplication::instance()) {
-        QMetaObject::invokeMethod(application, std::move(call), Qt::QueuedConnection);
-    }
-}
-
-}  // namespace
 
 void Activity::cancelAll() {
     for (Job* job : std::vector(m_running)) {
