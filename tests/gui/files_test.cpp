@@ -6,7 +6,6 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QMimeData>
-#include <QProcess>
 #include <QRegularExpression>
 #include <QScopeGuard>
 #include <QSettings>
@@ -18,6 +17,7 @@
 #include "app/gui/workspace/recovery.h"
 #include "engine/catalog.h"
 #include "tests/gui/window_driver.h"
+#include "tests/support/child_process.h"
 #include "tests/support/suites.h"
 #include "tests/support/test_files.h"
 
@@ -40,7 +40,7 @@ void renameSelected(WindowDriver& user, const QString& name) {
 /// Runs the window in another process, and kills that once it has made so many edits and `ready` holds.
 bool killWhileEditing(const QStringList& arguments, int edits, int delayMicroseconds,
                       const std::function<bool()>& ready) {
-    QProcess child;
+    testing::ChildProcess child;
     child.start(QCoreApplication::applicationFilePath(), QStringList("--edit-until-killed") + arguments);
     for (qsizetype made = 0; made < edits || !ready(); made += child.readAll().count('\n')) {
         if (!child.waitForReadyRead(60'000)) return false;
@@ -56,7 +56,7 @@ struct ProgramResult {
 };
 
 ProgramResult runProgram(const QStringList& arguments) {
-    QProcess program;
+    testing::ChildProcess program;
     program.setProcessChannelMode(QProcess::MergedChannels);
     program.start(QCoreApplication::applicationDirPath() + "/kernelscope", arguments);
     program.waitForFinished(120'000);

@@ -1,4 +1,3 @@
-#include <QProcess>
 #include <QStandardPaths>
 #include <QTest>
 #include <QXmlStreamReader>
@@ -6,6 +5,7 @@
 #include <sstream>
 
 #include "engine/base/json_parser.h"
+#include "tests/support/child_process.h"
 #include "tests/support/sketch.h"
 #include "tests/support/suites.h"
 
@@ -88,7 +88,7 @@ private slots:
         const QByteArray source = report("dot", *oddlyNamed());
         QVERIFY(source.contains("<b>\\\"&amp;amp;\\\\N"));
         if (QStandardPaths::findExecutable("dot").isEmpty()) QSKIP("Graphviz's dot is not installed");
-        QProcess dot;
+        testing::ChildProcess dot;
         dot.start("dot", {"-Tsvg"});
         dot.write(source);
         dot.closeWriteChannel();
