@@ -25,7 +25,7 @@ class CommandLineTest : public QObject {
     std::filesystem::path pathOf(const char* name) const { return m_folder.filePath(name).toStdString(); }
 
     Result run(const QString& arguments, const std::string& input = {}) const {
-        testing::ChildProcess process;
+        ChildProcess process;
         process.setWorkingDirectory(m_folder.path());
         process.start(QCoreApplication::applicationDirPath() + "/kernelscope-cli", QProcess::splitCommand(arguments));
         process.write(QByteArray::fromStdString(input));
