@@ -1,10 +1,10 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QProcess>
 #include <QTemporaryDir>
 #include <QTest>
 
-#include "tests/support/child_process.h"
 #include "tests/support/suites.h"
 #include "tests/support/test_files.h"
 #include "tests/support/text_checks.h"
@@ -25,7 +25,7 @@ class CommandLineTest : public QObject {
     std::filesystem::path pathOf(const char* name) const { return m_folder.filePath(name).toStdString(); }
 
     Result run(const QString& arguments, const std::string& input = {}) const {
-        ChildProcess process;
+        QProcess process;
         process.setWorkingDirectory(m_folder.path());
         process.start(QCoreApplication::applicationDirPath() + "/kernelscope-cli", QProcess::splitCommand(arguments));
         process.write(QByteArray::fromStdString(input));

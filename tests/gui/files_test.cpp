@@ -40,14 +40,16 @@ void renameSelected(WindowDriver& user, const QString& name) {
 /// Runs the window in another process, and kills that once it has made so many edits and `ready` holds.
 bool killWhileEditing(const QStringList& arguments, int edits, int delayMicroseconds,
                       const std::function<bool()>& ready) {
-    testing::ChildProcess child;
-    child.start(QCoreApplication::applicationFilePath(), QStringList("--edit-until-killed") + arguments);
-    for (qsizetype made = 0; made < edits || !ready(); made += child.readAll().count('\n')) {
-        if (!child.waitForReadyRead(60'000)) return false;
+    testing::ChildProcess child(QStringList{QCoreApplication::applicationFilePath(), "--edit-until-killed"} +
+                                arguments);
+    for (int made = 0; made < edits || !ready();) {
+        const QByteArray line = child.readLine();
+        if (line.isEmpty()) return false;
+        made += !line.contains(' ');  // Qt's warnings come this way too
     }
     usleep(delayMicroseconds);
     child.kill();
-    return child.waitForFinished() && child.exitStatus() == QProcess::CrashExit;
+    return child.wait() == -1;
 }
 
 struct ProgramResult {
@@ -56,11 +58,9 @@ struct ProgramResult {
 };
 
 ProgramResult runProgram(const QStringList& arguments) {
-    testing::ChildProcess program;
-    program.setProcessChannelMode(QProcess::MergedChannels);
-    program.start(QCoreApplication::applicationDirPath() + "/kernelscope", arguments);
-    program.waitForFinished(120'000);
-    return {program.exitStatus() == QProcess::NormalExit ? program.exitCode() : -1, program.readAll()};
+    testing::ChildProcess program(QStringList(QCoreApplication::applicationDirPath() + "/kernelscope") + arguments);
+    const QString printed = program.readAll();
+    return {program.wait(), printed};
 }
 
 }  // namespace

@@ -88,6 +88,7 @@ void SceneWorker::schedule() {
 }
 
 void SceneWorker::run() {
+    yieldToWindow();
     SceneMaker maker;
     for (std::uint64_t started = 0;;) {
         std::vector<std::shared_ptr<const void>> garbage;

@@ -52,7 +52,10 @@ StatusLine::StatusLine(Workspace& workspace)
     connect(&activity, &Activity::progressed, this, [this](const QString& stage, int percent) {
         m_stageName = stage.left(1).toUpper() + stage.mid(1);
         m_progress->setMaximum(percent < 0 ? 0 : 100);
+        // Else each value would repaint, there and then, all of the window that is waiting to be painted.
+        m_progress->setUpdatesEnabled(false);
         m_progress->setValue(percent);
+        m_progress->setUpdatesEnabled(true);
         showWork();
     });
     connect(&workspace, &Workspace::remarked, this, [this](const QString& text) {

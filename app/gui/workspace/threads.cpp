@@ -1,5 +1,8 @@
 #include "app/gui/workspace/threads.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <QCoreApplication>
 #include <QThreadPool>
 #include <deque>
@@ -54,11 +57,19 @@ protected:
 
 }  // namespace
 
+void yieldToWindow() {
+    constexpr int kNiceness = 5;
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + kNiceness);
+}
+
 void runInBackground(std::function<void()> work) {
     QThreadPool& pool = *QThreadPool::globalInstance();
     if (pool.maxThreadCount() < kFewestThreads) pool.setMaxThreadCount(kFewestThreads);
     backgroundMail().put(std::move(work));
-    pool.start([] { backgroundMail().runOne(); });
+    pool.start([] {
+        yieldToWindow();
+        backgroundMail().runOne();
+    });
 }
 
 void onWindowThread(std::function<void()> call) {

@@ -1,4 +1,5 @@
 #include <QStandardPaths>
+#include <QTemporaryFile>
 #include <QTest>
 #include <QXmlStreamReader>
 #include <QtEndian>
@@ -88,12 +89,10 @@ private slots:
         const QByteArray source = report("dot", *oddlyNamed());
         QVERIFY(source.contains("<b>\\\"&amp;amp;\\\\N"));
         if (QStandardPaths::findExecutable("dot").isEmpty()) QSKIP("Graphviz's dot is not installed");
-        testing::ChildProcess dot;
-        dot.start("dot", {"-Tsvg"});
-        dot.write(source);
-        dot.closeWriteChannel();
-        QVERIFY(dot.waitForFinished());
-        QVERIFY(dot.readAllStandardOutput().contains("&lt;b&gt;&quot;&amp;amp;\\N"));
+        QTemporaryFile file;
+        QVERIFY(file.open() && file.write(source) == source.size() && file.flush());
+        QVERIFY(
+            testing::ChildProcess({"dot", "-Tsvg", file.fileName()}).readAll().contains("&lt;b&gt;&quot;&amp;amp;\\N"));
     }
 
     void namesStayTextInHtml() {
