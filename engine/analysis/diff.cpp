@@ -86,7 +86,8 @@ std::string choiceText(const Analysis& analysis, NodeId op) {
     std::vector<std::string> labels;
     std::vector<ConversionStep> steps;
     collectSteps(analysis, op, steps);
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) labels.push_back(labelOf(*step));
+    std::ranges::reverse(steps);
+    for (const ConversionStep& step : steps) labels.push_back(labelOf(step));
     return labels.empty() ? text : fmt::format("{}, after {}", text, listed(labels));
 }
 

@@ -107,7 +107,8 @@ void writeRows(std::ostream& out, const RunResult& result, const std::vector<con
         writeRow({nameOf(run->op), printable(analysis.graph[run->op].op.view()), kernelLabel(analysis, run->op),
                   errorText(run->total.absolute), errorText(run->total.relative), errorText(run->own.relative),
                   errorText(run->inherited.relative), run->effect ? errorText(*run->effect) : "",
-                  secondsText(run->seconds), counts + (counts.empty() || path.empty() ? "" : "; ") + path});
+                  secondsText(run->seconds),
+                  fmt::format("{}{}{}", counts, counts.empty() || path.empty() ? "" : "; ", path)});
     }
 }
 

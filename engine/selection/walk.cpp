@@ -57,7 +57,7 @@ std::shared_ptr<const Trace> TraceCache::find(const Query& query, std::size_t ha
 }
 
 void TraceCache::add(std::shared_ptr<const Trace> trace, std::size_t hash) {
-    while (m_table->count(hash) > 0) ++hash;
+    while (m_table->contains(hash)) ++hash;
     m_table->emplace(hash, std::move(trace));
 }
 
