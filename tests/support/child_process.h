@@ -15,8 +15,8 @@ public:
     explicit ChildProcess(const QStringList& command) {
         QString line = "echo $$; exec";
         for (QString word : command) line += " '" + word.replace("'", "'\\''") + "'";
-        m_output = popen(qUtf8Printable(line + " 2>&1"),
-                         "r");  // NOLINT(*-command-processor,cert-env33-c): the words are quoted
+        // NOLINTNEXTLINE(bugprone-command-processor): the words are quoted
+        m_output = popen(qUtf8Printable(line + " 2>&1"), "r");
         m_id = readLine().toInt();
     }
     ~ChildProcess() {

@@ -1,6 +1,9 @@
 #include "engine/base/json_parser.h"
 
+#include <fmt/format.h>
+
 #include <QTest>
+#include <algorithm>
 #include <random>
 
 #include "engine/base/diagnostic.h"
