@@ -20,7 +20,7 @@ import netron
 from playwright.sync_api import sync_playwright
 from processes import BIN, private_display, window
 
-DOT_CAP = 60
+DOT_CAP = 15
 # A returning user's cookie. Without it Netron asks a web service whether to show its consent dialog.
 NETRON_SETTINGS = "document.cookie = `consent=${Date.now()}; path=/`"
 NETRON_DRAWN = "document.body.classList.contains('default') && document.querySelector('#origin .node')"
