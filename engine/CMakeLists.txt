@@ -19,7 +19,15 @@ add_custom_command(OUTPUT ${generated}/ort_format_generated.h DEPENDS ${ort_form
 set_source_files_properties(frameworks/onnx/reader/ort_model.cpp PROPERTIES
     COMPILE_OPTIONS "-isystem${generated};-idirafter${KERNELSCOPE_FLATBUFFERS_INCLUDE}")
 
+# A runtime brings its own protobuf, and may need a newer libstdc++, so the program that loads it shares neither.
+file(GLOB probe_sources CONFIGURE_DEPENDS frameworks/onnx/probe/program/*.cpp)
+add_executable(kernelscope-probe ${probe_sources})
+target_include_directories(kernelscope-probe PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kernelscope-probe PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_options(kernelscope-probe PRIVATE -static-libstdc++ -static-libgcc)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${probe_sources})
 add_library(kernelscope_engine STATIC ${sources} ${generated}/ort_format_generated.h $<TARGET_OBJECTS:kernelscope_resources>)
 target_precompile_headers(kernelscope_engine REUSE_FROM kernelscope_headers)
 target_include_directories(kernelscope_engine SYSTEM PRIVATE ${KERNELSCOPE_PROTOZERO_INCLUDE} ${KERNELSCOPE_XXHASH_INCLUDE})

@@ -10,6 +10,7 @@
 #include "engine/records/log_entry.h"
 #include "engine/records/log_reader.h"
 #include "engine/records/profile_reader.h"
+#include "engine/session/session_request.h"
 
 namespace kernelscope {
 
@@ -45,7 +46,7 @@ Document readDocument(const Input& input, Progress& progress) {
 
 LoggedDocument attachLog(const Document& model, const Input& log, Progress& progress) {
     const auto predict = [&progress](const Document& document) {
-        const auto analysis = analyse(std::make_shared<const Document>(document), progress);
+        const auto analysis = analyse(std::make_shared<const Document>(withSessionRequest(document, {})), progress);
         return Prediction{analysis->graph, [analysis](NodeId op) { return analysis->trace(op).verdict.status; },
                           [analysis](NodeId op) { return analysis->isRefused(op); },
                           [analysis](NodeId op) { return analysis->trace(op).verdict.fellBack; }};
@@ -53,6 +54,14 @@ LoggedDocument attachLog(const Document& model, const Input& log, Progress& prog
     LoggedDocument result{model};
     result.nodes = recordLog(result.document, log, predict, progress);
     result.document.companions.push_back(log.path);
+    if (!model.sessionRequest) return result;
+    SessionRequest request = *model.sessionRequest;
+    request.placements.clear();
+    for (const logs::LogEntry& entry : logs::entriesIn(log, progress)) {
+        if (!entry.backend.empty() && !entry.fails())
+            request.placements.push_back({entry.node, entry.op, entry.backend});
+    }
+    result.document = withSessionRequest(std::move(result.document), std::move(request));
     return result;
 }
 

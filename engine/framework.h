@@ -15,6 +15,8 @@
 
 namespace kernelscope {
 
+class Runtime;
+
 /// A place where kernels run.
 struct Backend {
     std::string_view name;
@@ -43,6 +45,8 @@ struct Framework {
 
     std::span<const logs::MessageForm> messages;
     logs::Naming logNaming;
+
+    const Runtime* runtime = nullptr;  ///< null if the real framework cannot be asked
 };
 
 /// The first one's first policy serves a graph that names none.

@@ -32,6 +32,9 @@ set_source_files_properties(support/test_files.cpp PROPERTIES
 add_library(kernelscope_test_main OBJECT support/main.cpp)
 target_link_libraries(kernelscope_test_main PRIVATE kernelscope_test_options kernelscope_test_suites)
 
+add_library(stand_in_runtime MODULE stand_in/stand_in_runtime.cpp)
+set_target_properties(stand_in_runtime PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
 add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
 # These write their models with the onnx library's own parser.

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/opening.h"
+#include "app/cli/session_flags.h"
 #include "app/cli/terminal.h"
 #include "engine/base/text.h"
 #include "engine/reports/change_reports.h"
@@ -28,6 +29,7 @@ int compare(const Arguments& arguments) {
     Document first = openDocument(arguments);
     Document other = arguments.has("[OTHER]") ? openDocument(arguments, "[OTHER]") : first;
     overrideTarget(other, second);
+    applySessionFlags(other, second);
     for (const Document* document : {&first, &other}) protectInput(*document, arguments);
 
     const Analysis& before = analyseAndWarn(std::move(first));
@@ -48,6 +50,10 @@ Command diffCommand() {
                                  {"--to-set", "KEY=VALUE", "An option of the second side", true},
                                  {"--to-disable", "BACKEND", "A backend that the second side lacks", true},
                                  {"--to-opset", "VERSION", "The second side's opset"},
+                                 {"--to-runtime", "LIBRARY", "The second side's runtime"},
+                                 {"--to-level", "LEVEL", "The second side's level of optimisation"},
+                                 {"--to-session-option", "KEY=VALUE", "A session option of the second side", true},
+                                 {"--to-optimised", "SAVED", "The second side's optimised graph"},
                                  textOrJsonParameter(),
                                  outputParameter()}),
             compare};

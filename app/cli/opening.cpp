@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "app/cli/session_flags.h"
 #include "app/cli/terminal.h"
 #include "engine/base/json_parser.h"
 #include "engine/base/text.h"
@@ -66,6 +67,7 @@ std::vector<Parameter> withModelParameters(std::vector<Parameter> own) {
                               {"--log", "FILE", "Set the framework's errors and warnings beside the verdicts"},
                               {"--profile", "FILE", "Rank by the times that the framework's profiler measured"},
                           });
+    std::ranges::move(sessionParameters(), std::back_inserter(own));
     return own;
 }
 
@@ -98,6 +100,7 @@ Document openDocument(const Arguments& arguments, std::string_view argument) {
     document.companions.push_back(registryFileOf(document));
 
     overrideTarget(document, arguments);
+    applySessionFlags(document, arguments);
     if (arguments.has("--log")) {
         document = attachLog(document, Input::open(arguments.value("--log")), terminalProgress()).document;
         overrideTarget(document, arguments);  // The flags outrank the policy that the log suggests.
@@ -121,7 +124,7 @@ InputGuard guardOf(const Document& document, const Arguments& arguments, Output 
     const bool savesGraph = output == Output::GraphFile;
     savesGraph ? guard.addForSaving(document) : guard.add(document);
     if (arguments.has("--baseline")) guard.add(std::filesystem::path(arguments.value("--baseline")));
-    for (const std::string_view name : {"FILE", "[OTHER]", "--log", "--profile", "--baseline"}) {
+    for (const std::string_view name : {"FILE", "[OTHER]", "--log", "--profile", "--optimised", "--baseline"}) {
         const bool maySaveOver = name == "FILE" && savesGraph && isGraphFile(document);
         if (arguments.value(name) == "-" && !maySaveOver) guard.add(std::filesystem::path("/dev/stdin"));
     }

@@ -45,7 +45,8 @@ int run(const Arguments& arguments) {
     const Pass saved = choosesSecond(arguments, "--save-as", "selected", "declared") ? Pass::Declared : Pass::Selected;
     RunRequest request{.seed = static_cast<std::uint64_t>(numberOf(arguments, "--seed", 1, INT64_MAX)),
                        .threads = static_cast<int>(numberOf(arguments, "--threads", 0, kMostThreads)),
-                       .rankingSeconds = static_cast<double>(numberOf(arguments, "--rank-for", 10, INT32_MAX))};
+                       .rankingSeconds = static_cast<double>(numberOf(arguments, "--rank-for", 10, INT32_MAX)),
+                       .inRuntime = true};
     for (const std::string& text : arguments.all("--input")) {
         const std::size_t equals = text.find('=');
         if (equals == std::string::npos || equals == 0) refuse("--input", "NAME=TENSOR", text);

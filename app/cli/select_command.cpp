@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/opening.h"
+#include "app/cli/session_flags.h"
 #include "app/cli/terminal.h"
 #include "engine/analysis/gate.h"
 #include "engine/analysis/search.h"
@@ -36,7 +37,8 @@ int passGate(const Analysis& analysis, const Gate& gate) {
         std::cerr << fmt::format("{}: {}\n", nameOf(finding.kind), printable(analysis.graph[finding.node].name));
     }
     if (analysis.summary.failedInLog) std::cerr << "The log tells of a failure.\n";
-    if (findings.empty()) return analysis.summary.failedInLog ? Findings : Fine;
+    if (analysis.summary.failedInSession) std::cerr << "The real session fails.\n";
+    if (findings.empty()) return analysis.summary.failedInLog || analysis.summary.failedInSession ? Findings : Fine;
     std::cerr << "Failed on " << counted(findings.size(), gate.baseline.empty() ? "finding" : "new finding") << ".\n";
     return Findings;
 }
@@ -50,7 +52,8 @@ int select(const Arguments& arguments) {
     protectInput(document, arguments);
 
     const Analysis& analysis = analyseAndWarn(std::move(document));
-    const ReportRequest request{analysis, terminalProgress(), chosenOps(analysis, arguments), wantsColour(arguments)};
+    const std::shared_ptr<const Analysis> shown = chosenView(analysis, arguments);
+    const ReportRequest request{*shown, terminalProgress(), chosenOps(*shown, arguments), wantsColour(arguments)};
     writeOutput(arguments, [&](std::ostream& out) { format.write(request, out); });
     if (arguments.has("--fail-on") || arguments.has("--baseline")) return passGate(analysis, gate);
     return analysis.summary.fails() ? Findings : Fine;
@@ -65,6 +68,7 @@ Command selectCommand() {
             withModelParameters(
                 {{"--format", "F", listed(formats, "or") + "; by default as OUT ends, else text"},
                  outputParameter(),
+                 viewParameter(),
                  {"--only", "QUERY", "Report only the ops that a search finds, such as \"layer1 status:reduced\""},
                  {"--fail-on", "KINDS",
                   "Exit with 1 on these too: reduced, raised, fallback, unknown (unmatched always counts)", true},

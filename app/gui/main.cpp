@@ -12,6 +12,9 @@
 #include "app/gui/workspace/workspace.h"
 #include "engine/base/output_file.h"
 #include "engine/base/resources.h"
+#include "engine/catalog.h"
+#include "engine/named_input.h"
+#include "engine/session/runtime.h"
 
 namespace kernelscope {
 namespace {
@@ -20,10 +23,12 @@ constexpr int kWrongCall = 2;
 
 constexpr auto kUsage = R"(Shows why a deep-learning framework chose the kernel it chose for each op of a graph.
 
-Usage: kernelscope [FILE] [--select NODE] [--screenshot OUT.png] [--theme light|dark]
+Usage: kernelscope [FILE] [--select NODE] [--runtime LIBRARY | --optimised SAVED] [--screenshot OUT.png] [--theme light|dark]
 
   FILE                  A graph file, a model, a dump, a dump folder or a log; or sample:NAME
   --select NODE         Start at this node instead of the worst problem
+  --runtime LIBRARY     Ask this runtime what runs, in place of the one that was chosen last
+  --optimised SAVED     Join a graph that the framework saved after optimising
   --screenshot OUT.png  Wait until the graph is drawn, save a picture of the window and exit
   --theme light|dark    For this run only
   -h, --help            Print this and exit
@@ -61,13 +66,21 @@ void exitWithScreenshot(MainWindow& window, Workspace& workspace, const QString&
     timer->start(10);
 }
 
+Workspace::Loader loaderFor(const QCommandLineParser& call) {
+    return [file = toPath(call.positionalArguments().first()), library = toPath(call.value("runtime")),
+            saved = toPath(call.value("optimised"))](Progress& progress) {
+        const Document model = withSessionRequest(readDocument(openInput(file), progress), {.library = library});
+        return saved.empty() ? model : attachOptimised(model, Input::open(saved), progress);
+    };
+}
+
 int showWindow(const QCommandLineParser& call) {
     const bool screenshot = call.isSet("screenshot");
     applyTheme(!call.isSet("theme") ? rememberedTheme() : call.value("theme") == "dark" ? Theme::Dark : Theme::Light);
     Workspace workspace;
     // The file is read while the window is built.
     if (!call.positionalArguments().isEmpty())
-        workspace.open(toPath(call.positionalArguments().first()), call.value("select").toStdString());
+        workspace.open(loaderFor(call), Workspace::Opening::Fresh, call.value("select").toStdString());
     MainWindow window(workspace);
     if (screenshot) {
         exitWithScreenshot(window, workspace, call.value("screenshot"));
@@ -80,7 +93,9 @@ int showWindow(const QCommandLineParser& call) {
 
 QString faultOf(const QCommandLineParser& call) {
     if (call.positionalArguments().size() > 1) return "give one file at a time";
-    if (call.isSet("select") && call.positionalArguments().isEmpty()) return "--select needs a file";
+    for (const QString flag : {"select", "runtime", "optimised"}) {
+        if (call.isSet(flag) && call.positionalArguments().isEmpty()) return QString("--%1 needs a file").arg(flag);
+    }
     if (call.isSet("theme") && call.value("theme") != "light" && call.value("theme") != "dark")
         return "--theme is light or dark";
     return {};
@@ -94,6 +109,8 @@ int main(int argc, char** argv) {
     // The call is read before Qt looks for a display, so that --help needs none.
     QCommandLineParser call;
     call.addOptions({{"select", {}, "NODE"},
+                     {"runtime", {}, "LIBRARY"},
+                     {"optimised", {}, "SAVED"},
                      {"screenshot", {}, "OUT"},
                      {"theme", {}, "THEME"},
                      QCommandLineOption(QStringList{"h", "help"}),

@@ -10,6 +10,9 @@
 #include "engine/ops/prepare.h"
 #include "engine/selection/execution.h"
 #include "engine/selection/walk.h"
+#include "engine/session/consultation.h"
+#include "engine/session/overruling.h"
+#include "engine/session/session_times.h"
 
 namespace kernelscope {
 namespace {
@@ -102,26 +105,22 @@ void countConversions(const Execution& execution, Summary& summary) {
     }
 }
 
-Summary summarise(const Analysis& analysis) {
-    Summary summary{.failedInLog = analysis.document->failedInLog};
-    for (const NodeId op : analysis.graph.ops()) {
-        const Status status = analysis.statusOf(op);
-        ++(status == Status::Unknown ? summary.unknown : summary.byStatus[static_cast<std::size_t>(status)]);
-        summary.refused += status == Status::Unmatched && analysis.isRefused(op);
-        summary.fellBack += analysis.trace(op).verdict.fellBack;
-        summary.assumed += analysis.decision(op).assumed();
-        if (!analysis.graph[op].recorded) continue;
-        ++summary.recorded;
-        summary.differsFromRecord += analysis.agreesWithRecord(op) == false;
-    }
+void summarise(Analysis& analysis) {
+    Summary& summary = analysis.summary;
+    summary.failedInLog = analysis.document->failedInLog;
+    if (analysis.session) summary.launches = analysis.session->kernelCount();
+    for (const NodeId op : analysis.graph.ops()) summary.add(analysis, op);
     countConversions(Execution(analysis), summary);
-    return summary;
 }
 
 void select(Analysis& analysis, Progress& progress, const Analysis* previous) {
     const Document& document = *analysis.document;
     const PolicyInfo& info = analysis.policy->info();
     analysis.options = optionsOf(document, info, analysis.warnings);
+    if (analysis.session) {
+        for (const JsonMember& option : analysis.session->options.members())
+            analysis.options.set(option.key, option.value);
+    }
 
     const auto knows = [&](Symbol op) {
         return document.kernels.contains(op) || !analysis.registry->entriesOf(op).empty();
@@ -153,7 +152,19 @@ void select(Analysis& analysis, Progress& progress, const Analysis* previous) {
 
 std::size_t Summary::ops() const { return std::accumulate(byStatus.begin(), byStatus.end(), unknown); }
 
+void Summary::add(const Analysis& analysis, NodeId op) {
+    const Status status = analysis.statusOf(op);
+    ++(status == Status::Unknown ? unknown : byStatus[static_cast<std::size_t>(status)]);
+    refused += status == Status::Unmatched && analysis.isRefused(op);
+    fellBack += analysis.trace(op).verdict.fellBack;
+    assumed += analysis.decision(op).assumed();
+    if (!analysis.graph[op].recorded) return;
+    ++recorded;
+    differsFromRecord += analysis.agreesWithRecord(op) == false;
+}
+
 std::string Analysis::provenance() const {
+    if (session) return fmt::format("{}, with reasons from the registry {}", session->origin, registry->info.name);
     const RegistryInfo& info = registry->info;
     const std::string release =
         info.version.empty() ? "version not stated" : fmt::format("{} {}", info.framework, info.version);
@@ -166,11 +177,19 @@ std::string Analysis::provenance() const {
 std::shared_ptr<const Analysis> analyseWith(std::shared_ptr<const Document> document, const Policy& policy,
                                             std::shared_ptr<const Registry> registry, Progress& progress,
                                             const Analysis* previous) {
+    return analyseAtDepth(std::move(document), policy, std::move(registry), Depth::Full, progress, previous);
+}
+
+std::shared_ptr<const Analysis> analyseAtDepth(std::shared_ptr<const Document> document, const Policy& policy,
+                                               std::shared_ptr<const Registry> registry, Depth depth,
+                                               Progress& progress, const Analysis* previous) {
     const auto analysis = std::make_shared<Analysis>();
     analysis->document = std::move(document);
     analysis->policy = &policy;
     analysis->registry = std::move(registry);
     analysis->warnings = analysis->document->warnings;
+    analysis->profile = analysis->document->profile;
+    consultRuntime(*analysis, depth, previous, progress);
     try {
         select(*analysis, progress, previous);
     } catch (const Error& error) {
@@ -179,7 +198,11 @@ std::shared_ptr<const Analysis> analyseWith(std::shared_ptr<const Document> docu
         throw Error(std::move(diagnostic));
     }
     analysis->readers = Readers(analysis->graph);
-    analysis->summary = summarise(*analysis);
+    if (analysis->session) {
+        overruleBySession(*analysis, progress);
+        joinProfileThroughSession(*analysis);
+    }
+    summarise(*analysis);
     if (analysis->summary.recorded > 0) analysis->recordedRun = recordedRunOf(*analysis);
     return analysis;
 }

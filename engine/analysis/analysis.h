@@ -14,6 +14,9 @@
 namespace kernelscope {
 
 class TraceCache;
+struct Analysis;
+struct Problem;
+struct Session;
 
 struct Summary {
     std::array<std::size_t, 5> byStatus{};
@@ -27,13 +30,21 @@ struct Summary {
     std::size_t refused = 0;   ///< of the unmatched
     bool failedInLog = false;  ///< as in `Document`
 
+    bool failedInSession = false;  ///< the real framework refuses the graph, and names no node of it
+    std::size_t launches = 0;      ///< the kernels of the real session; 0 without one
+
+    /// Counts one op's outcome.
+    void add(const Analysis& analysis, NodeId op);
+
     std::size_t count(Status status) const {
         return status == Status::Unknown ? unknown : byStatus[static_cast<std::size_t>(status)];
     }
     std::size_t ops() const;
     std::size_t conversions() const { return casts + transData + copies; }
-    /// Some node is unmatched or unmapped, or a log tells of another failure.
-    bool fails() const { return count(Status::Unmatched) + count(Status::Unmapped) > 0 || failedInLog; }
+    /// Some node is unmatched or unmapped, or a log or the real framework tells of another failure.
+    bool fails() const {
+        return count(Status::Unmatched) + count(Status::Unmapped) > 0 || failedInLog || failedInSession;
+    }
     friend bool operator==(const Summary&, const Summary&) = default;
 };
 
@@ -51,13 +62,21 @@ struct Analysis : Selection {
     /// What ran by a dump's record, to be read through `Execution`; null unless the dump shows the inserted ops.
     std::shared_ptr<const Selection> recordedRun;
 
+    /// What the real framework made of the graph, if it was asked. The selection then tells of that.
+    std::shared_ptr<const Session> session;
+    std::optional<Diagnostic> whyNoSession;  ///< although the document asks for one; it is among the warnings too
+    std::shared_ptr<const Profile> profile;  ///< the document's, joined through the session where there is one
+    std::vector<std::optional<double>> launchTimes;  ///< from that profile, by id in the session's graph
+    /// Set only where `graph` is the session's own: the problems are then those of the written graph.
+    std::shared_ptr<const std::vector<Problem>> givenProblems;
+
     /// What a log recorded where it says so, else the verdict's. Counts, colours and exit codes use this.
     Status statusOf(NodeId op) const;
     /// Whether the op is unmatched because the framework refuses it on loading.
     bool isRefused(NodeId op) const;
     /// Whether the verdict is what was recorded; nothing where no record can be compared with it.
     std::optional<bool> agreesWithRecord(NodeId op) const;
-    /// `POLICY (its rules), registry NAME (its framework and version)`.
+    /// `POLICY (its rules), registry NAME (its framework and version)`, or the session's origin.
     std::string provenance() const;
 };
 

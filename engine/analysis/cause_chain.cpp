@@ -45,6 +45,8 @@ public:
         const Node& node = m_analysis.graph[op];
         const bool ownDType = m_aspect == Aspect::DType && m_analysis.graph.typeOf(value).dtype == m_sought.dtype;
         if (ownDType) return fmt::format("{} starts it: the graph gives its result as {}.", node.op, name());
+        if (m_aspect == Aspect::Format && m_analysis.session)
+            return fmt::format("{} starts it: the session gives its result in {}.", node.op, name());
         if (m_aspect == Aspect::DType || !trace.selectedKernel())
             return fmt::format("{} starts it: {}.", node.op, describe(trace.verdict.why));
         if (!couldDiffer(trace) || !trace.verdict.decidedBy)
@@ -81,8 +83,9 @@ private:
 Value passedOn(const Analysis& analysis, Value value) {
     const Execution execution(analysis);
     const Rewrite* rewrite = execution.rewriteOf(value.node);
-    const bool isDropped =
-        rewrite && rewrite->kind == Rewrite::Kind::Fold && execution.follow(value).launch != LaunchId::None;
+    // Of a whole session, only a twin is known to stand in for an op that does not run.
+    const bool isDropped = rewrite && !analysis.rewrites.isWhole && rewrite->kind == Rewrite::Kind::Fold &&
+                           execution.follow(value).launch != LaunchId::None;
     return isDropped ? analysis.graph[value.node].inputs.front() : Value();
 }
 

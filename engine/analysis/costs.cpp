@@ -98,7 +98,7 @@ std::vector<ScopeCost> costsByScope(const Analysis& analysis) {
     std::set<NodeId> owners;
     for (const Subgraph& subgraph : graph.subgraphs) owners.insert(subgraph.owner);
     ScopeTree tree;
-    const Profile* profile = analysis.document->profile.get();
+    const Profile* profile = analysis.profile.get();
     for (const NodeId op : graph.ops()) {
         ScopeCost& cost = own[indexOf(op)];
         cost.ops = 1;

@@ -28,7 +28,8 @@ bool sameKernel(const Kernel* left, const Kernel* right) {
 bool sameLaunches(const Execution& before, NodeId old, const Execution& after, NodeId now) {
     if (!before.rewriteOf(old) && !after.rewriteOf(now)) return true;
     const auto haveSameKernel = [&](LaunchId left, LaunchId right) {
-        return sameKernel(before.kernelOf(left), after.kernelOf(right));
+        return sameKernel(before.kernelOf(left), after.kernelOf(right)) && before[left].op == after[right].op &&
+               before[left].standsFor.size() == after[right].standsFor.size();
     };
     const auto stepOf = [](const Insertion& insertion) { return insertion.conversion->step; };
     return std::ranges::equal(before.launchesOf(old), after.launchesOf(now), haveSameKernel) &&
@@ -125,6 +126,9 @@ std::string effectText(const Summary& before, const Summary& after) {
         compare(nameOf(status), before.count(status), after.count(status));
     compare("fell back", before.fellBack, after.fellBack);
     compare("ops", before.ops(), after.ops());
+    if (before.launches > 0 && after.launches > 0) compare("kernels that run", before.launches, after.launches);
+    if (before.failedInSession != after.failedInSession)
+        parts.emplace_back(after.failedInSession ? "the model no longer loads" : "the model loads");
     compare("conversions", before.conversions(), after.conversions());
     if (before.convertedBytes != after.convertedBytes) {
         parts.push_back(fmt::format("converted bytes about {} → {}",

@@ -18,7 +18,7 @@ struct Difference {
     Summary before, after;
     bool empty() const {
         return changes.empty() && before.byStatus == after.byStatus && before.unknown == after.unknown &&
-               before.conversions() == after.conversions();
+               before.conversions() == after.conversions() && before.failedInSession == after.failedInSession;
     }
 };
 

@@ -75,7 +75,7 @@ Explanation explain(const Analysis& analysis, NodeId id) {
                   .assumptions = sentences(trace.assumptions),
                   .notes = sentences(trace.notes)};
         if (const Rewrite* rewrite = Execution(analysis).rewriteOf(id);
-            rewrite && rewrite->kind == Rewrite::Kind::Fuse) {
+            rewrite && rewrite->kind == Rewrite::Kind::Fuse && !analysis.session) {
             result.notes.push_back(fmt::format("{} One kernel, that of {}, stands for {}.", asSentence(rewrite->why),
                                                analysis.graph[rewrite->removed.back()].name,
                                                counted(rewrite->removed.size(), "node")));

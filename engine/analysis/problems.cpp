@@ -4,16 +4,19 @@
 #include <array>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/analysis/explanation.h"
 #include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
 #include "engine/selection/execution.h"
+#include "engine/session/verdicts.h"
 
 namespace kernelscope {
 namespace {
 
 constexpr double kHarmlessShare = 0.02;
+constexpr std::string_view kOpsInTitle = "{ops}";
 
 constexpr Rule kReaderDiffers{"conversion.for-reader",
                               "the kernel of {op} takes another dtype or format than the value has", ""};
@@ -49,6 +52,15 @@ struct Trouble {
         return key;
     }
 };
+
+/// `20 Conv and 16 Add`.
+std::string tallyText(const std::map<std::string_view, std::size_t>& tally) {
+    std::vector<std::pair<std::string_view, std::size_t>> counts(tally.begin(), tally.end());
+    std::ranges::stable_sort(counts, std::greater(), &std::pair<std::string_view, std::size_t>::second);
+    std::vector<std::string> parts;
+    for (const auto& [op, count] : counts) parts.push_back(fmt::format("{} {}", count, op));
+    return listed(parts);
+}
 
 std::string titleOf(const Trouble& trouble) {
     const Symbol op = trouble.op;
@@ -184,7 +196,7 @@ Trouble troubleWith(const Conversion& conversion, Symbol op) {
 
 class Grouping {
 public:
-    explicit Grouping(const Analysis& analysis) : m_analysis(analysis), m_profile(analysis.document->profile.get()) {}
+    explicit Grouping(const Analysis& analysis) : m_analysis(analysis), m_profile(analysis.profile.get()) {}
 
     std::size_t groupOf(const Trouble& trouble) {
         const auto [entry, isNew] = m_indexes.try_emplace(trouble.identity(), m_groups.size());
@@ -193,12 +205,22 @@ public:
                                  .title = titleOf(trouble),
                                  .cause = causeOf(m_analysis, trouble),
                                  .reasons = trouble.reasons}});
+            m_groups.back().listsOps = trouble.ownTitle().starts_with(kOpsInTitle);
         }
         return entry->second;
     }
 
-    void add(std::size_t index, NodeId node, std::int64_t bytes) {
+    /// For a title that lists its ops, and a conversion that a session's profile timed.
+    void count(std::size_t index, Symbol op, std::optional<double> microseconds = {}) {
         Group& group = m_groups[index];
+        if (group.listsOps) ++group.tally[op.view()];
+        if (microseconds) group.problem.microseconds = group.problem.microseconds.value_or(0) + *microseconds;
+    }
+
+    void add(std::size_t index, NodeId node, std::optional<std::int64_t> size) {
+        Group& group = m_groups[index];
+        const std::int64_t bytes = size.value_or(0);
+        group.problem.someUnsized |= !size;
         group.problem.bytes += bytes;
         auto cost = static_cast<double>(bytes);
         // A profile times the reader, not the conversion before it.
@@ -220,15 +242,20 @@ public:
         for (Group& group : m_groups) {
             std::ranges::stable_sort(group.costs, std::greater(), &std::pair<double, NodeId>::first);
             Problem& problem = problems.emplace_back(std::move(group.problem));
-            for (const auto& [cost, node] : group.costs) problem.nodes.push_back(node);
+            std::unordered_set<NodeId> seen;
+            for (const auto& [cost, node] : group.costs) {
+                if (!m_analysis.session || seen.insert(node).second) problem.nodes.push_back(node);
+            }
+            if (group.listsOps) problem.title.replace(0, kOpsInTitle.size(), tallyText(group.tally));
             // Time cannot excuse lost precision or a missing kernel.
-            const bool costsOnlyTime = problem.kind == ProblemKind::FellBack || problem.kind == ProblemKind::Raised;
+            const bool costsOnlyTime = problem.kind == ProblemKind::FellBack || problem.kind == ProblemKind::Raised ||
+                                       problem.kind == ProblemKind::Conversions || isAdvice(problem);
             problem.harmless =
                 costsOnlyTime && problem.microseconds && *problem.microseconds < kHarmlessShare * m_profile->total;
         }
         std::ranges::stable_sort(problems, {}, [](const Problem& p) {
-            return std::tuple(p.harmless, p.kind == ProblemKind::Conversions, p.kind, -p.microseconds.value_or(0),
-                              -p.bytes, -std::ssize(p.nodes));
+            return std::tuple(p.harmless, isAdvice(p), p.kind == ProblemKind::Conversions, p.kind,
+                              -p.microseconds.value_or(0), -p.bytes, -std::ssize(p.nodes));
         });
         return problems;
     }
@@ -237,6 +264,8 @@ private:
     struct Group {
         Problem problem;
         std::vector<std::pair<double, NodeId>> costs;
+        bool listsOps = false;
+        std::map<std::string_view, std::size_t> tally;
     };
 
     const Analysis& m_analysis;
@@ -260,6 +289,7 @@ void addNodes(const Analysis& analysis, Grouping& grouping) {
             std::int64_t bytes = 0;
             for (const TensorType& type : node.outputs) bytes += bytesOf(type.dtype, type.shape).value_or(0);
             grouping.add(group, op, bytes);
+            grouping.count(group, node.op);
         }
     }
 }
@@ -277,7 +307,22 @@ void addConversions(const Analysis& analysis, Grouping& grouping) {
                                                        static_cast<std::uint32_t>(step.to.dtype), step.from.format.id(),
                                                        step.to.format.id(), analysis.graph[node].op.id(), read});
         if (isNew) entry->second = grouping.groupOf(troubleWith(conversion, analysis.graph[node].op));
-        grouping.add(entry->second, node, conversion.bytes.value_or(0));
+        grouping.add(entry->second, node, conversion.bytes);
+    }
+}
+
+/// A session tells why it inserted each node, so there is one problem for each such reason.
+void addConversionsOfSession(const Analysis& analysis, Grouping& grouping) {
+    const Session& session = *analysis.session;
+    for (std::size_t place = 0; place < session.graph.ops().size(); ++place) {
+        const NodeId id = session.graph.ops()[place];
+        const std::optional<std::uint32_t> index = analysis.rewrites.added[place].conversion;
+        if (!index || analysis.conversions[*index].step.kind == ConversionKind::Helper) continue;
+        const std::size_t group =
+            grouping.groupOf({.kind = ProblemKind::Conversions, .reasons = {session[id].whyInserted}});
+        grouping.add(group, session.lineage.of(id).chief, analysis.conversions[*index].bytes);
+        grouping.count(group, session.graph[id].op,
+                       analysis.launchTimes.empty() ? std::nullopt : analysis.launchTimes[indexOf(id)]);
     }
 }
 
@@ -289,11 +334,23 @@ std::string_view nameOf(ProblemKind kind) {
     return kNames[static_cast<std::size_t>(kind)];
 }
 
+bool isAdvice(const Problem& problem) {
+    return !problem.reasons.empty() && problem.reasons.front().rule &&
+           problem.reasons.front().rule->role == Rule::Role::Advice;
+}
+
 std::vector<Problem> findProblems(const Analysis& analysis) {
+    if (analysis.givenProblems) return *analysis.givenProblems;
     Grouping grouping(analysis);
     addNodes(analysis, grouping);
-    addConversions(analysis, grouping);
-    return std::move(grouping).ranked();
+    analysis.rewrites.isWhole ? addConversionsOfSession(analysis, grouping) : addConversions(analysis, grouping);
+    std::vector<Problem> problems = std::move(grouping).ranked();
+    if (analysis.summary.failedInSession) {
+        const Trouble failure{.reasons = {sessions::failureReason(*analysis.session->failure)}};
+        problems.insert(problems.begin(),
+                        {.title = titleOf(failure), .cause = causeOf(analysis, failure), .reasons = failure.reasons});
+    }
+    return problems;
 }
 
 }  // namespace kernelscope

@@ -25,14 +25,18 @@ std::string_view nameOf(ProblemKind kind);
 /// Nodes that have the same trouble for the same cause.
 struct Problem {
     ProblemKind kind = ProblemKind::NoKernel;
-    std::string title;                   ///< `Conv2D reduced to float16`
-    std::string cause;                   ///< a sentence, then one for each cure that is known
-    std::vector<NodeId> nodes;           ///< costliest first; for conversions, their readers
-    std::int64_t bytes = 0;              ///< an estimate: the conversions' traffic, else the nodes' outputs
+    std::string title;          ///< `Conv2D reduced to float16`
+    std::string cause;          ///< a sentence, then one for each cure that is known
+    std::vector<NodeId> nodes;  ///< costliest first; for conversions, their readers; none if a session names none
+    std::int64_t bytes = 0;     ///< an estimate: the conversions' traffic, else the nodes' outputs
     std::optional<double> microseconds;  ///< from the document's profile
     bool harmless = false;               ///< the profile shows that it takes under 2% of the time
     std::vector<Reason> reasons;         ///< what `cause` is worded from; none where it is a log's diagnosis
+    bool someUnsized = false;            ///< `bytes` leaves out a conversion whose size is not known
 };
+
+/// Nothing is wrong, but something could be faster.
+bool isAdvice(const Problem& problem);
 
 /// By kind, then by measured time or estimated bytes.
 std::vector<Problem> findProblems(const Analysis& analysis);

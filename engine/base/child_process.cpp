@@ -75,6 +75,12 @@ private:
 
 }  // namespace
 
+std::filesystem::path ownProgram(std::string_view name) {
+    std::error_code error;
+    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / name;
+    return std::filesystem::exists(beside, error) ? beside : name;
+}
+
 struct ChildProcess::Handles {
     Owned<GSubprocessLauncher> launcher;  // keeps the child's end of its input open, so that writing raises no SIGPIPE
     Owned<GSubprocess> process;
@@ -119,6 +125,15 @@ ChildProcess::Answer ChildProcess::ask(std::string_view request, std::chrono::mi
         exchange.turn();
     }
     return exchange.answer ? Answer{*exchange.answer} : Answer{.failure = Failure::Stopped};
+}
+
+std::string ChildProcess::howItEnded() {
+    if (!started()) return "it could not be started";
+    GSubprocess* process = m_handles->process.get();
+    g_subprocess_force_exit(process);  // one that only closed its output would keep us waiting
+    g_subprocess_wait(process, nullptr, nullptr);
+    if (g_subprocess_get_if_signaled(process)) return g_strsignal(g_subprocess_get_term_sig(process));
+    return "exit status " + std::to_string(g_subprocess_get_exit_status(process));
 }
 
 }  // namespace kernelscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "engine/base/progress.h"
 
 namespace kernelscope {
+
+/// One of our own programs: beside the running one if it lies there, else by its bare name.
+std::filesystem::path ownProgram(std::string_view name);
 
 /// A program that answers requests with lines. Work that may hang or crash is done in one. It is killed with this
 /// object.
@@ -28,6 +32,8 @@ public:
     bool started() const;
     /// After a failure, or `Cancelled`, the process is of no further use.
     Answer ask(std::string_view request, std::chrono::milliseconds limit, const Progress& progress);
+    /// After `Stopped`: `Segmentation fault`, or `exit status 3`.
+    std::string howItEnded();
 
 private:
     struct Handles;

@@ -13,6 +13,7 @@ std::string toText(const Diagnostic& diagnostic) {
     }
     if (!diagnostic.excerpt.empty()) text += "\n    " + printable(diagnostic.excerpt);
     if (!diagnostic.hint.empty()) text += "\n" + printable(diagnostic.hint);
+    for (const std::string& line : diagnostic.code) text += "\n    " + printable(line);
     return text;
 }
 

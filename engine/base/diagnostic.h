@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace kernelscope {
 
@@ -13,10 +14,11 @@ struct Diagnostic {
     std::string place;  ///< such as `nodes[17].op` or `byte 4096`
     std::string cause;
     std::string hint;
-    std::string excerpt;  ///< the offending line
+    std::string excerpt;            ///< the offending line
+    std::vector<std::string> code;  ///< lines that the hint asks the user to run
 };
 
-/// `file:line:column: place: cause`, then the excerpt and the hint on lines of their own.
+/// `file:line:column: place: cause`, then the excerpt, the hint and the code on lines of their own.
 std::string toText(const Diagnostic& diagnostic);
 
 /// Unusable input, a refused edit or a failed write.

@@ -1,5 +1,6 @@
 #include "engine/base/output_file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -86,6 +87,29 @@ private:
 // A signal handler may read nothing but atomics. No more files than this are written at one time.
 std::array<std::atomic<const char*>, 16> unfinishedDrafts;
 
+void swapEntry(const char* from, const char* to) {
+    for (std::atomic<const char*>& entry : unfinishedDrafts) {
+        if (const char* expected = from; entry.compare_exchange_strong(expected, to)) return;
+    }
+}
+
+/// Removes a file, or a folder of files, with calls that a signal handler may make.
+void removeDraft(const char* path) {
+    if (unlink(path) == 0) return;
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    alignas(dirent64) std::array<char, 4096> entries{};
+    for (ssize_t size = 0; (size = getdents64(folder, entries.data(), entries.size())) > 0;) {
+        for (ssize_t at = 0; at < size;) {
+            const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
+            unlinkat(folder, entry->d_name, 0);
+            at += entry->d_reclen;
+        }
+    }
+    close(folder);
+    rmdir(path);
+}
+
 /// The name of a file that is removed again unless it is renamed first.
 class Draft {
 public:
@@ -103,18 +127,12 @@ public:
     const char* name() const { return m_path.c_str(); }
 
 private:
-    static void swapEntry(const char* from, const char* to) {
-        for (std::atomic<const char*>& entry : unfinishedDrafts) {
-            if (const char* expected = from; entry.compare_exchange_strong(expected, to)) return;
-        }
-    }
-
     fs::path m_path;
 };
 
 void removeDraftsAndDie(int signal) {
     for (const std::atomic<const char*>& entry : unfinishedDrafts) {
-        if (const char* draft = entry.load()) unlink(draft);
+        if (const char* draft = entry.load()) removeDraft(draft);
     }
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -148,6 +166,21 @@ fs::path regularFileBehind(const fs::path& path) {
     const fs::file_status status = fs::status(path, missing);
     if (!fs::exists(status)) return followLinks(path).path;
     return fs::is_regular_file(status) ? fs::canonical(path, missing) : fs::path();
+}
+
+ScratchFolder::ScratchFolder() {
+    std::error_code error;
+    const fs::path temporary = fs::temp_directory_path(error);
+    if (error) fail("the folder for temporary files (TMPDIR)", error.value());
+    std::string name = fs::canonical(temporary) / "kernelscope-XXXXXX";
+    if (!mkdtemp(name.data())) fail(temporary, errno);
+    m_path = name;
+    swapEntry(nullptr, m_path.c_str());
+}
+
+ScratchFolder::~ScratchFolder() {
+    removeDraft(m_path.c_str());
+    swapEntry(m_path.c_str(), nullptr);
 }
 
 void removeDraftsOnSignals() {

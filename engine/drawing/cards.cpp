@@ -6,6 +6,8 @@
 #include "engine/analysis/explanation.h"
 #include "engine/base/text.h"
 #include "engine/drawing/picture.h"
+#include "engine/selection/execution.h"
+#include "engine/session/verdicts.h"
 
 namespace kernelscope {
 namespace {
@@ -90,6 +92,11 @@ std::string detailOf(const Analysis& analysis, NodeId op, Status status) {
         return fmt::format("{} no kernel", shortNameOf(analysis.graph.typeOf(first).dtype));
     }
     if (node.outputs.empty()) return "";
+    if (analysis.rewrites.isWhole && Execution(analysis).rewriteOf(op)) {
+        const Session& session = *analysis.session;
+        if (!kernel) return "does not run";
+        return fmt::format("in {}", session.graph[sessions::chiefLaunchOf(session, op)].op);
+    }
     const Port port = analysis.state({op});
     if (status == Status::Exact) return toShortText(port);
     DType before = node.outputs.front().dtype;
@@ -121,6 +128,8 @@ Card opCard(const Hierarchy& hierarchy, std::uint32_t unit) {
         card.badge = fitted(badgeOf(kernel->backend), 56, kSmallSize, Face::Plain);
     } else if (node.folded) {
         card.badge = "folded";
+    } else if (analysis.rewrites.isWhole) {
+        card.badge = sessions::fateWord(*analysis.session, analysis.graph, op);
     }
     const double badge = textWidth(card.badge, kSmallSize, Face::Plain) + (card.fellBack ? 22 : 4);
     const int flags = (card.assumed ? 1 : 0) + (card.differs ? 1 : 0) + (card.warned ? 1 : 0);

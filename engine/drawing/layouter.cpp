@@ -21,12 +21,7 @@ bool isOnePath(const Layers& layers) {
 
 }  // namespace
 
-std::filesystem::path layoutProgram() {
-    const std::filesystem::path name = "kernelscope-cli";
-    std::error_code error;
-    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / name;
-    return std::filesystem::exists(beside, error) ? beside : name;
-}
+std::filesystem::path layoutProgram() { return ownProgram("kernelscope-cli"); }
 
 Layouter::Layouter(std::chrono::milliseconds deadline, std::filesystem::path program)
     : m_deadline(deadline), m_program(std::move(program)) {}

@@ -20,14 +20,22 @@ struct Target {
     friend bool operator==(const Target&, const Target&) = default;
 };
 
+struct ProfileRow;
+
 /// What a profile measured, by node name.
 struct Profile {
     std::string origin;
     std::map<std::string, double, std::less<>> microseconds;
     double total = 0;  ///< of every row, whether or not it names a node
+    /// As they were read, for joining them again once a session tells what ran. Null for a profile without a model.
+    std::shared_ptr<const std::vector<ProfileRow>> rows;
+    double unjoined = 0;  ///< of the rows that name no node
+    std::string warning;  ///< the cause of the document's warning about those
 };
 
+struct ModelFile;
 struct SavedText;
+struct SessionRequest;
 
 /// All that was opened. It is a value: an edit makes a new one, which shares what did not change.
 struct Document {
@@ -52,6 +60,9 @@ struct Document {
     std::vector<std::filesystem::path> companions;
     /// A log tells of a failure that belongs to no node. A notice has its words.
     bool failedInLog = false;
+    std::shared_ptr<const ModelFile> modelFile;  ///< null unless it is a model that can be written again
+    /// How to learn what the real framework makes of the graph; null for our prediction alone.
+    std::shared_ptr<const SessionRequest> sessionRequest;
 };
 
 }  // namespace kernelscope

@@ -178,7 +178,8 @@ std::vector<NodeId> recordLog(Document& model, const Input& log,
         std::erase_if(nodes, [&model](NodeId id) { return !model.graph.contains(id); });
         if (entry.unremarkable)
             std::erase_if(nodes, [&](NodeId id) { return prediction.statusOf(id) == Status::Unknown; });
-        if (nodes.empty() && !entry.unremarkable) {
+        // A session's own nodes are placed through its graph.
+        if (nodes.empty() && !entry.unremarkable && (entry.fails() || !model.sessionRequest)) {
             if (entry.fails()) aboutTheGraph.push_back(&entry);
             model.warnings.push_back(
                 {.file = log.name,

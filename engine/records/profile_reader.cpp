@@ -85,8 +85,9 @@ private:
     std::unordered_map<NodeId, std::vector<std::size_t>> m_graphsOf;
 };
 
-/// For each row, its node or None.
-std::vector<NodeId> nodesOf(const std::vector<ProfileRow>& rows, const Graph& graph) {
+}  // namespace
+
+std::vector<NodeId> nodesOfRows(const std::vector<ProfileRow>& rows, const Graph& graph) {
     std::unordered_map<std::string_view, NodeId> byName;
     for (const NodeId id : graph.ops()) byName.emplace(graph[id].name, id);
     const NumberedOps numbered(graph);
@@ -100,8 +101,6 @@ std::vector<NodeId> nodesOf(const std::vector<ProfileRow>& rows, const Graph& gr
     }
     return nodes;
 }
-
-}  // namespace
 
 bool isProfile(const Input& input, std::string_view head) {
     const auto recognises = [head](const ProfileFormat& format) { return format.recognises(head); };
@@ -142,15 +141,14 @@ void joinProfile(Document& model, const Input& input, Progress& progress) {
                      .cause = "this table has kernels but no times",
                      .hint = std::string(format.timesAdvice)});
     }
-    const std::vector<NodeId> nodes = nodesOf(rows, model.graph);
+    const std::vector<NodeId> nodes = nodesOfRows(rows, model.graph);
     Profile profile{originOf(input)};
     std::size_t strangers = 0;
-    double strangersTime = 0;
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const ProfileRow& row = rows[index];
         if (nodes[index] == NodeId::None) {
             ++strangers;
-            strangersTime += *row.microseconds;
+            profile.unjoined += *row.microseconds;
         }
         profile.microseconds[nodes[index] == NodeId::None ? row.name : model.graph[nodes[index]].name] +=
             *row.microseconds;
@@ -161,9 +159,11 @@ void joinProfile(Document& model, const Input& input, Progress& progress) {
             {.file = input.name,
              .cause = fmt::format("{} of the profile's {} name no node of the model, and take {:.1f}% of the time",
                                   strangers, counted(rows.size(), "op"),
-                                  profile.total > 0 ? 100 * strangersTime / profile.total : 0),
+                                  profile.total > 0 ? 100 * profile.unjoined / profile.total : 0),
              .hint = fmt::format("The framework inserted, fused or renamed them. {}", format.namesAdvice)});
+        profile.warning = model.warnings.back().cause;
     }
+    profile.rows = std::make_shared<const std::vector<ProfileRow>>(rows);
     model.profile = std::make_shared<const Profile>(std::move(profile));
 }
 

@@ -6,7 +6,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/progress.h"
-#include "engine/graph/port.h"
+#include "engine/graph/graph.h"
 
 namespace kernelscope {
 
@@ -24,6 +24,9 @@ struct ProfileRow {
     std::optional<std::size_t> within;  ///< the earlier row of the loop or branch that ran it
     bool dtypesCorrected = false;       ///< the profiler gave them wrong names
 };
+
+/// For each row, the op of the graph that it names, or None.
+std::vector<NodeId> nodesOfRows(const std::vector<ProfileRow>& rows, const Graph& graph);
 
 /// A kind of file that a framework's profiler writes.
 struct ProfileFormat {

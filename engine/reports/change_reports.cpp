@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 
 #include "engine/base/text.h"
 #include "engine/reports/json_report.h"
@@ -14,7 +15,8 @@ std::vector<Problem> unmended(const Analysis& analysis) {
     std::vector<Problem> problems = findProblems(analysis);
     std::erase_if(problems, [](const Problem& problem) {
         using enum ProblemKind;
-        return problem.kind == LostPrecision || problem.kind == Raised || problem.kind == Conversions;
+        return problem.kind == LostPrecision || problem.kind == Raised || problem.kind == Conversions ||
+               isAdvice(problem);
     });
     return problems;
 }
@@ -49,8 +51,8 @@ void writeFixesAsText(const Analysis& analysis, const std::vector<Fix>& plan, st
         out << printable(fix.optional ? fmt::format("Optional (--apply leaves it out): {}", fix.title)
                                       : fmt::format("{}. {}", ++number, fix.title))
             << '\n';
-        out << fmt::format("   For:    {}\n   Effect: {}; {} changed\n   Risk:   {}\n", printable(fix.problem),
-                           effectText(fix.effect.before, fix.effect.after), counted(fix.effect.changes.size(), "node"),
+        out << fmt::format("   For:    {}\n   Effect: {}{}\n   Risk:   {}\n", printable(fix.problem), effectTextOf(fix),
+                           fix.checked ? fmt::format("; {} changed", counted(fix.effect.changes.size(), "node")) : "",
                            printable(fix.risk));
         for (const std::string& line : fix.code)
             out << (&line == fix.code.data() ? "   Write:  " : "           ") << printable(line) << '\n';
@@ -71,9 +73,12 @@ void writeFixesAsText(const Analysis& analysis, const std::vector<Fix>& plan, st
                                                       "conversion. `costs` shows where they are.\n");
     }
     if (number > 0)
-        out << fmt::format("With {}, checked by selecting again: {}.\n",
-                           number == 1 ? "this fix" : "these fixes in turn", outcomeLine(fixed.summary));
-    if (!plan.empty()) out << "On what to write: " << plan.front().whereRun << '\n';
+        out << fmt::format("With {}, checked by {} again: {}.\n", number == 1 ? "this fix" : "these fixes in turn",
+                           fixed.session ? "asking the runtime" : "selecting", outcomeLine(fixed.summary));
+    std::set<std::string_view> told;
+    for (const Fix& fix : plan) {
+        if (told.insert(fix.whereRun).second) out << "On what to write: " << fix.whereRun << '\n';
+    }
     out << "Rules: " << printable(analysis.provenance()) << ".\n";
 }
 
@@ -89,7 +94,8 @@ void writeFixesAsJson(const Analysis& analysis, const std::vector<Fix>& plan, st
                                   .set("risk", fix.risk)
                                   .set("code", Json::arrayOf(fix.code))
                                   .set("where_run", fix.whereRun)
-                                  .set("effect", effectText(fix.effect.before, fix.effect.after))
+                                  .set("effect", effectTextOf(fix))
+                                  .set("checked", fix.checked)
                                   .set("before", toJson(fix.effect.before))
                                   .set("after", toJson(fix.effect.after))
                                   .set("changed_nodes", std::move(changed)));

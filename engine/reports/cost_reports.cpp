@@ -37,8 +37,8 @@ void writeGap(const Analysis& analysis, const Optimum& optimum, std::ostream& ou
 void writeCostsAsText(const Analysis& analysis, const Optimum& optimum, std::ostream& out) {
     constexpr std::size_t kShownDepth = 3;
     TextTable table;
-    table.add({"scope", "ops", "conversions", "moved (estimate)", "padding (estimate)",
-               analysis.document->profile ? "measured" : ""});
+    table.add(
+        {"scope", "ops", "conversions", "moved (estimate)", "padding (estimate)", analysis.profile ? "measured" : ""});
     for (const ScopeCost& cost : costsByScope(analysis)) {
         if (cost.depth > kShownDepth ||
             (cost.depth > 0 && cost.conversions == 0 && cost.paddingBytes == 0 && !cost.microseconds))

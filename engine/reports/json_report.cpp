@@ -1,5 +1,6 @@
 #include "engine/reports/json_report.h"
 
+#include <algorithm>
 #include <ostream>
 #include <unordered_map>
 
@@ -8,7 +9,9 @@
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/graph/type_json.h"
+#include "engine/reports/session_report.h"
 #include "engine/reports/wording.h"
+#include "engine/session/session.h"
 
 namespace kernelscope {
 namespace {
@@ -153,23 +156,31 @@ Json headJson(const Analysis& analysis) {
     for (const ScorePosition& position : policy.scorePositions) positions.emplace_back(position.name);
     for (const auto& [op, kernels] : analysis.document->kernels) ownKernels.emplace_back(op.view());
     for (const Diagnostic& warning : analysis.warnings) warnings.emplace_back(toText(warning));
-    return Json()
-        .set("kernelscope_report", 1)
-        .set("kernelscope", programVersion())
-        .set("name", analysis.document->name)
-        .set("policy", policy.name)
-        .set("rules", policy.rules)
-        .set("options", analysis.options.members())
-        .set("registry", Json()
-                             .set("name", registry.name)
-                             .set("framework", registry.framework)
-                             .set("version", registry.version)
-                             .set("origin", registry.origin)
-                             .set("replaced_ops", std::move(ownKernels)))
-        .set("count_positions", std::move(positions))
-        .set("caveats", Json::arrayOf(caveatsOf(analysis)))
-        .set("warnings", std::move(warnings))
-        .set("summary", toJson(analysis.summary));
+    Json head = Json()
+                    .set("kernelscope_report", 1)
+                    .set("kernelscope", programVersion())
+                    .set("name", analysis.document->name)
+                    .set("policy", policy.name)
+                    .set("rules", analysis.session ? analysis.session->origin : policy.rules)
+                    .set("options", analysis.options.members())
+                    .set("registry", Json()
+                                         .set("name", registry.name)
+                                         .set("framework", registry.framework)
+                                         .set("version", registry.version)
+                                         .set("origin", registry.origin)
+                                         .set("replaced_ops", std::move(ownKernels)))
+                    .set("count_positions", std::move(positions))
+                    .set("caveats", Json::arrayOf(caveatsOf(analysis)))
+                    .set("warnings", std::move(warnings))
+                    .set("summary", toJson(analysis.summary));
+    if (analysis.session) head.set("session", sessionJson(analysis));
+    if (const Profile* profile = analysis.profile.get()) {
+        head.set("profile", Json()
+                                .set("origin", profile->origin)
+                                .set("microseconds", profile->total)
+                                .set("unjoined_microseconds", profile->unjoined));
+    }
+    return head;
 }
 
 Json problemJson(const Graph& graph, const Problem& problem) {
@@ -209,6 +220,8 @@ Json toJson(const Summary& summary) {
     if (summary.unknown > 0) json.set("unknown", summary.unknown);
     if (summary.refused > 0) json.set("refused", summary.refused);
     if (summary.failedInLog) json.set("failed_in_log", true);
+    if (summary.failedInSession) json.set("failed_in_session", true);
+    if (summary.launches > 0) json.set("executed", summary.launches);
     return json.set("fell_back", summary.fellBack)
         .set("assumed", summary.assumed)
         .set("recorded", summary.recorded)
@@ -247,7 +260,11 @@ void writeJsonReport(const ReportRequest& request, std::ostream& out) {
     const Json head = headJson(analysis);
     for (const JsonMember& member : head.members())
         out << "  \"" << member.key << "\": " << member.value.dump() << ",\n";
-    writeList(out, "problems", problemsOf(request),
+    const std::vector<Problem> problems = problemsOf(request);
+    writeList(out, "findings", problems, [&](const Problem& problem, std::string& line) {
+        problemJson(graph, problem).set("harmless", problem.harmless).dumpTo(line);
+    });
+    writeList(out << ",\n", "problems", problems,
               [&](const Problem& problem, std::string& line) { problemJson(graph, problem).dumpTo(line); });
     NodeWriter nodes(analysis);
     std::size_t done = 0;
@@ -267,6 +284,16 @@ void writeJsonReport(const ReportRequest& request, std::ostream& out) {
         const NodeId owner = conversion.firstReader == NodeId::None ? conversion.value.node : conversion.firstReader;
         if (wanted[indexOf(owner)]) appendConversion(graph, conversion, line);
     });
+    const Execution execution(executedSelectionOf(analysis));
+    const bool loads = !analysis.session || !analysis.session->failure;
+    writeList(out << ",\n", "executed", loads ? execution.launches() : std::vector<LaunchId>(),
+              [&](LaunchId id, std::string& line) {
+                  const Launch launch = execution[id];
+                  const NodeId served = execution.insertionAt(id).owner;
+                  const auto isWanted = [&wanted](NodeId op) { return op != NodeId::None && wanted[indexOf(op)]; };
+                  if (request.only.empty() || isWanted(served) || std::ranges::any_of(launch.standsFor, isWanted))
+                      appendLaunch(analysis, id, launch, line);
+              });
     out << "\n}\n";
 }
 

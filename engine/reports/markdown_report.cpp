@@ -62,10 +62,11 @@ void writeMarkdownReport(const ReportRequest& request, std::ostream& out) {
     std::vector<NodeId> detailed = request.only;
     std::set<NodeId> seen;
     for (const Problem& problem : problems) {
-        const NodeId worst = problem.nodes.front();
+        const NodeId worst = problem.nodes.empty() ? NodeId::None : problem.nodes.front();
         out << fmt::format("| {} | {} | {} | {} |\n", markdown(problem.title), extentOf(problem),
-                           markdown(analysis.graph[worst].name), markdown(problem.cause));
-        if (request.only.empty() && problem.kind != ProblemKind::Conversions && seen.insert(worst).second)
+                           worst == NodeId::None ? "" : markdown(analysis.graph[worst].name), markdown(problem.cause));
+        if (request.only.empty() && worst != NodeId::None && problem.kind != ProblemKind::Conversions &&
+            seen.insert(worst).second)
             detailed.push_back(worst);
     }
     if (!detailed.empty()) out << "\n## Nodes\n";

@@ -5,6 +5,8 @@
 #include "engine/base/text.h"
 #include "engine/reports/text_table.h"
 #include "engine/reports/wording.h"
+#include "engine/session/as_it_runs.h"
+#include "engine/session/runtime.h"
 
 namespace kernelscope {
 namespace {
@@ -32,15 +34,24 @@ void writeProblems(const ReportRequest& request, std::ostream& out) {
     for (const Problem& problem : problems) {
         const bool isConversion = problem.kind == ProblemKind::Conversions;
         if (isConversion && ++conversions > kShownConversions) continue;
-        out << fmt::format("  {}: {}, {} {}\n", printable(problem.title), extentOf(problem),
-                           problem.nodes.size() > 1 ? "such as" : "namely",
-                           printable(request.analysis.graph[problem.nodes.front()].name));
-        if (!isConversion) out << "      " << printable(problem.cause) << '\n';
+        out << fmt::format("  {}: {}", printable(problem.title), extentOf(problem));
+        if (!problem.nodes.empty()) {
+            out << (problem.nodes.size() > 1 ? ", such as " : ", namely ")
+                << printable(request.analysis.graph[problem.nodes.front()].name);
+        }
+        out << '\n';
+        if (!isConversion || request.analysis.session) out << "      " << printable(problem.cause) << '\n';
     }
     if (conversions > kShownConversions)
         out << fmt::format("  and {} of conversions\n", counted(conversions - kShownConversions, "smaller group"));
     if (!problems.empty())
         out << "`explain FILE NODE` gives a node's whole reason, and `suggest FILE` looks for fixes.\n";
+}
+
+/// Of a framework that optimises first, it matters which of the two graphs is meant.
+std::string_view viewOf(const Analysis& analysis) {
+    if (!runtimeFor(*analysis.document) || analysis.graph.ops().empty()) return "";
+    return canShowAsItRuns(analysis) ? ", as it runs" : ", as written";
 }
 
 }  // namespace
@@ -50,9 +61,9 @@ void writeTextReport(const ReportRequest& request, std::ostream& out) {
     const Analysis& analysis = request.analysis;
     if (!request.ops().empty()) writeNodes(request, out);
     writeProblems(request, out);
-    out << fmt::format("\n{}: {}.\n{}.\nRules: {}.\n", printable(analysis.document->name),
-                       outcomeLine(analysis.summary), conversionLine(analysis.summary),
-                       printable(analysis.provenance()));
+    out << fmt::format(
+        "\n{}: {}.\n{}.\nRules: {}.\n", printable(analysis.document->name) + std::string(viewOf(analysis)),
+        outcomeLine(analysis.summary), conversionLine(analysis.summary), printable(analysis.provenance()));
     for (const std::string& caveat : caveatsOf(analysis)) out << "Note: " << printable(caveat) << '\n';
 }
 

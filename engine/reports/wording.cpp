@@ -4,11 +4,14 @@
 
 #include "engine/base/text.h"
 #include "engine/editing/casts.h"
+#include "engine/selection/execution.h"
+#include "engine/session/verdicts.h"
 
 namespace kernelscope {
 
 std::string outcomeLine(const Summary& summary) {
     std::string line = counted(summary.ops(), "op");
+    if (summary.launches > 0) line += ", run as " + counted(summary.launches, "kernel");
     std::string_view separator = ": ";
     const auto add = [&](std::size_t count, std::string_view what) {
         if (count == 0) return;
@@ -23,6 +26,7 @@ std::string outcomeLine(const Summary& summary) {
     add(summary.fellBack, "fell back");
     add(summary.differsFromRecord, "not as recorded");
     add(summary.assumed, "resting on an assumption");
+    if (summary.failedInSession) return line + "; but the real session fails";
     return summary.failedInLog ? line + "; but the log tells of a failure" : line;
 }
 
@@ -42,17 +46,20 @@ std::string conversionLine(const Summary& summary) {
 }
 
 std::string extentOf(const Problem& problem) {
+    if (problem.nodes.empty()) return "the whole model";
     const std::string nodes = counted(problem.nodes.size(), "node");
     if (problem.microseconds)
         return fmt::format("{}, {:.0f} µs measured{}", nodes, *problem.microseconds,
                            problem.harmless ? ": harmless" : "");
-    return problem.kind == ProblemKind::Conversions && problem.bytes > 0
+    return problem.kind == ProblemKind::Conversions && problem.bytes > 0 && !problem.someUnsized
                ? fmt::format("{}, about {}", nodes, bytesText(problem.bytes))
                : nodes;
 }
 
 std::string outcomeOf(const Analysis& analysis, NodeId op) {
     std::string text(nameOf(analysis.statusOf(op)));
+    if (analysis.rewrites.isWhole && Execution(analysis).rewriteOf(op))
+        text += fmt::format(", {}", sessions::fateWord(*analysis.session, analysis.graph, op));
     if (analysis.isRefused(op)) text += ", refused";
     if (analysis.trace(op).verdict.fellBack) text += ", fell back";
     if (analysis.agreesWithRecord(op) == false) text += ", differs";
@@ -62,6 +69,8 @@ std::string outcomeOf(const Analysis& analysis, NodeId op) {
 
 std::vector<std::string> caveatsOf(const Analysis& analysis) {
     std::vector<std::string> caveats = analysis.document->notices;
+    if (analysis.session) std::ranges::copy(analysis.session->caveats, std::back_inserter(caveats));
+    if (analysis.session && !analysis.session->failure) return caveats;
     if (const std::size_t count = analysis.summary.conversionsOfWeights; count > 0) {
         caveats.push_back(
             fmt::format("Weights and constants account for {} of the conversions. A framework that folds "
@@ -72,6 +81,7 @@ std::vector<std::string> caveatsOf(const Analysis& analysis) {
     if (const std::size_t casts = std::ranges::count_if(analysis.graph.ops(), isOwnCast); casts > 0)
         caveats.push_back(
             fmt::format("The graph holds {} of its own, not counted as conversions.", counted(casts, "Cast")));
+    if (analysis.session) return caveats;
     const auto& own = analysis.policy->info().caveats;
     caveats.insert(caveats.end(), own.begin(), own.end());
     return caveats;

@@ -9,6 +9,7 @@
 #include "engine/run/effects.h"
 #include "engine/run/evaluation.h"
 #include "engine/run/feeder.h"
+#include "engine/session/consultation.h"
 #include "kernels/execution/threads.h"
 #include "kernels/network/gemm.h"
 
@@ -254,6 +255,13 @@ const NodeRun* RunResult::find(NodeId op) const {
 }
 
 RunResult runGraph(std::shared_ptr<const Analysis> analysis, const RunRequest& request, Progress& progress) {
+    if (analysis->session && analysis->session->canBeAskedAgain && request.inRuntime) {
+        RunResult result = runtimeFor(*analysis->document)->run(*analysis, request, progress);
+        result.analysis = std::move(analysis);
+        return result;
+    }
+    // The reference kernels run the written nodes one by one.
+    if (analysis->session) analysis = withoutSession(*analysis, progress);
     const auto start = Clock::now();
     const RunPlan plan = planRun(*analysis, request.ops);
     if (auto obstacle = obstacleTo(*analysis, plan)) throw Error(std::move(*obstacle));

@@ -55,6 +55,9 @@ struct RunResult {
     std::size_t randomWeights = 0;
     double seconds = 0;         ///< of both passes, with `loadingSeconds`
     double loadingSeconds = 0;  ///< reading or making the weights and inputs
+    /// The real framework that ran it, if one did. `seconds` is then its kernels' time in one run, and each node has
+    /// only its `total`, `seconds` and `outputs`.
+    std::string ranIn;
 
     /// Null if the op did not run.
     const NodeRun* find(NodeId op) const;

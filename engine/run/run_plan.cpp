@@ -76,6 +76,17 @@ RunPlan planRun(const Analysis& analysis, std::span<const NodeId> ops) {
     return plan;
 }
 
+RunPlan planRunInRuntime(const Analysis& analysis) {
+    const Graph& graph = analysis.graph;
+    RunPlan plan{.ops = analysis.order, .outputs = graph.outputs};
+    for (const NodeId id : graph.sources()) {
+        if (graph[id].kind == NodeKind::Input && graph[id].subgraph == 0)
+            plan.feeds.push_back(
+                {{id}, graph[id].name, graph.typeOf({id}), NodeKind::Input, graph[id].data != nullptr});
+    }
+    return plan;
+}
+
 std::vector<NodeId> withProducers(const Analysis& analysis, std::span<const NodeId> ops) {
     const Evaluator evaluator(analysis);
     std::vector<bool> seen = marked(analysis, ops);

@@ -21,6 +21,8 @@ struct RunRequest {
     NodeId watched = NodeId::None;
     /// About how long to spend on measuring each node's effect on the outputs.
     double rankingSeconds = 0;
+    /// Takes the tensors and times from the library that made the analysis's session, if one did.
+    bool inRuntime = false;
 };
 
 /// A tensor that the ops read but do not make: a source, or the output of an op that does not run.
@@ -41,6 +43,8 @@ struct RunPlan {
 };
 
 RunPlan planRun(const Analysis& analysis, std::span<const NodeId> ops);
+/// The real framework always runs the whole graph, and is fed only its inputs.
+RunPlan planRunInRuntime(const Analysis& analysis);
 /// These ops and every op that they depend on.
 std::vector<NodeId> withProducers(const Analysis& analysis, std::span<const NodeId> ops);
 /// The op of that name, or the ops in that scope; none if there are neither.

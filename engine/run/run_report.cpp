@@ -5,6 +5,7 @@
 
 #include "engine/base/text.h"
 #include "engine/framework.h"
+#include "engine/run/session_run_report.h"
 #include "engine/run/tensor_files.h"
 #include "engine/selection/execution.h"
 
@@ -189,7 +190,9 @@ Json toJson(const RunResult& result, const NodeRun& run) {
         .set("op", graph[run.op].op.view())
         .set("kernel", kernelLabel(*result.analysis, run.op));
     json.set("path", run.path).set("seconds", run.seconds);
-    json.set("total", toJson(run.total)).set("own", toJson(run.own)).set("inherited", toJson(run.inherited));
+    json.set("total", toJson(run.total));
+    if (!result.ranIn.empty()) return json;
+    json.set("own", toJson(run.own)).set("inherited", toJson(run.inherited));
     if (run.effect) json.set("effect", *run.effect);
     json.set("broken_from", run.brokenFrom == NodeId::None ? Json() : Json(graph[run.brokenFrom].name));
     return json;
@@ -206,6 +209,7 @@ std::pair<int, double> rankOf(const NodeRun& run) {
 }  // namespace
 
 const NodeRun* culpritOf(const RunResult& result) {
+    if (!result.ranIn.empty()) return session_runs::culpritOf(result);
     const NodeRun* culprit = nullptr;
     for (const NodeRun& run : result.nodes) {
         if (run.total.any() && (!culprit || rankOf(run) > rankOf(*culprit))) culprit = &run;
@@ -213,9 +217,12 @@ const NodeRun* culpritOf(const RunResult& result) {
     return culprit;
 }
 
-std::string headlineOf(const RunResult& result) { return numbersText(result) + reservationsText(result); }
+std::string headlineOf(const RunResult& result) {
+    return result.ranIn.empty() ? numbersText(result) + reservationsText(result) : session_runs::headlineOf(result);
+}
 
 std::string findingAt(const RunResult& result, const NodeRun& run) {
+    if (!result.ranIn.empty()) return session_runs::findingAt(result, run);
     if (run.brokenFrom == run.op || run.total.breaks()) return breakText(result, run);
     if (run.total.flipped > 0) return flipText(result, run);
     if (!run.total.any()) return fmt::format("{} gives the same numbers as declared.", nameAt(result, run.op));
@@ -225,6 +232,7 @@ std::string findingAt(const RunResult& result, const NodeRun& run) {
 }
 
 std::string kernelLabel(const Analysis& analysis, NodeId op) {
+    if (analysis.rewrites.isWhole) return session_runs::launchLabel(analysis, op);
     const Kernel* kernel = kernelOf(analysis, op);
     if (!kernel && (!analysis.decision(op).trace || isFailure(analysis.statusOf(op)))) return "none";
     const Execution execution(analysis);
@@ -243,6 +251,7 @@ std::string secondsText(double seconds) {
 }
 
 void writeRunText(std::ostream& out, const RunResult& result, bool allNodes) {
+    if (!result.ranIn.empty()) return session_runs::writeText(out, result, allNodes);
     out << headlineOf(result) << "\n\n";
     std::vector<const NodeRun*> rows;
     for (const NodeRun& run : result.nodes) {
@@ -275,7 +284,7 @@ void writeRunText(std::ostream& out, const RunResult& result, bool allNodes) {
 
 void writeRunJson(std::ostream& out, const RunResult& result) {
     Json notes = Json::arrayOf(result.notes);
-    notes.push(kRunCaveat);
+    notes.push(result.ranIn.empty() ? kRunCaveat : session_runs::kCaveat);
     Json outputs = Json::Array();
     for (const auto& [name, value, difference] : result.outputs) {
         outputs.push(Json()

@@ -22,7 +22,7 @@ const Rewrites::Fate* Execution::fateOf(NodeId op) const {
 
 const Rewrite* Execution::rewriteOf(NodeId op) const {
     const Rewrites::Fate* fate = fateOf(op);
-    return fate ? &m_selection.rewrites.log[fate->rewrite] : nullptr;
+    return fate && fate->rewrite ? &m_selection.rewrites.log[*fate->rewrite] : nullptr;
 }
 
 std::vector<LaunchId> Execution::launchesOf(NodeId op) const {
@@ -51,7 +51,10 @@ LaunchOutput Execution::follow(Link link) const {
 
 Insertion Execution::insertionAt(LaunchId id) const {
     if (isNode(id)) return {};
-    if (isAdded(id)) return m_selection.rewrites.added[numberOf(id) - kFirstAddedLaunch].insertion;
+    if (isAdded(id)) {
+        const Rewrites::Added& added = m_selection.rewrites.added[numberOf(id) - kFirstAddedLaunch];
+        return added.conversion ? insertionAt(ofConversion(*added.conversion)) : added.insertion;
+    }
     const Conversion& conversion = m_selection.conversions[numberOf(id) - kFirstConversionLaunch];
     const bool isRead = conversion.firstReader != NodeId::None;
     return {&conversion, &m_selection.graph, isRead ? conversion.firstReader : conversion.value.node};
@@ -134,6 +137,11 @@ Launch Execution::operator[](LaunchId id) const {
 
 std::vector<LaunchId> Execution::launches() const {
     std::vector<LaunchId> order;
+    if (m_selection.rewrites.isWhole) {
+        for (std::uint32_t index = 0; index < m_selection.rewrites.added.size(); ++index)
+            order.push_back(static_cast<LaunchId>(kFirstAddedLaunch + index));
+        return order;
+    }
     std::unordered_set<LaunchId> seen;
     const auto addWithFeeders = [&](LaunchId last) {
         // Each launch is met twice: first to put its feeders above it, then to take its turn.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -58,11 +59,12 @@ struct Rewrites {
     struct Added {
         Launch launch;  ///< without its inputs
         std::vector<Link> inputs;
-        Insertion insertion;  ///< if it is a conversion
+        Insertion insertion;                      ///< if it is a conversion inside a body
+        std::optional<std::uint32_t> conversion;  ///< if it is one of the selection's own, as it was recorded
     };
     /// What became of a node that does not run as it is written.
     struct Fate {
-        std::size_t rewrite = 0;  ///< the last one, in `log`
+        std::optional<std::size_t> rewrite;  ///< the last one, in `log`; none if a record shows it unchanged
         std::vector<LaunchId> launches;
         std::vector<Link> outputs;
     };
@@ -72,6 +74,8 @@ struct Rewrites {
     std::map<NodeId, Fate> fates;
     /// The file that recorded all this; empty for a prediction.
     std::string recordedBy;
+    /// The record is of a whole session: `added` holds every launch, in order, and every op has a fate.
+    bool isWhole = false;
 };
 
 // The two highest bits of an id tell where its launch is stored.

@@ -129,4 +129,15 @@ void Rewriter::fuse(const std::vector<NodeId>& ops, std::vector<Link> inputs, Re
 
 void Rewriter::restore(NodeId op) { m_selection.rewrites.fates.erase(op); }
 
+void Rewriter::beginRecord(std::string origin) {
+    m_selection.rewrites = {.recordedBy = std::move(origin), .isWhole = true};
+    m_selection.conversions.clear();
+    std::ranges::fill(m_selection.lastConversion, std::nullopt);
+}
+
+void Rewriter::recordFate(NodeId op, Rewrites::Fate fate, std::optional<Rewrite> rewrite) {
+    if (rewrite) fate.rewrite = log(std::move(*rewrite));
+    m_selection.rewrites.fates[op] = std::move(fate);
+}
+
 }  // namespace kernelscope

@@ -26,6 +26,11 @@ public:
     /// The op runs as it is written after all.
     void restore(NodeId op);
 
+    /// Forgets all that was predicted to run. `record` then adds each launch of a real session, in order.
+    void beginRecord(std::string origin);
+    void record(Rewrites::Added launch) { add(std::move(launch)); }
+    void recordFate(NodeId op, Rewrites::Fate fate, std::optional<Rewrite> rewrite);
+
 private:
     LaunchId add(Rewrites::Added launch);
     std::size_t log(Rewrite rewrite);

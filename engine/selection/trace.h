@@ -27,9 +27,11 @@ struct Rule {
         Plain,
         Refusal,  ///< the framework stops on loading, before it looks for a kernel
         Cure,     ///< a note that says what would work; the problem's cause repeats it
+        Advice,   ///< a warning of what could be faster, which ranks after what is wrong
     };
     Role role = Role::Plain;
     /// Of a problem with this cause, where the usual one would mislead. Without `{op}`, it gathers every op's nodes.
+    /// `{ops}` at its start then lists them, as `20 Conv and 16 Add`.
     std::string_view title;
 };
 

@@ -14,7 +14,7 @@ add_custom_command(OUTPUT kernelscope-cli.1.gz kernelscope.1.gz kernelscope-cli.
 add_custom_target(kernelscope_manuals ALL DEPENDS kernelscope-cli.1.gz kernelscope.1.gz kernelscope-cli.bash)
 configure_file(kernelscope.1.in kernelscope.1 @ONLY)
 
-install(TARGETS kernelscope kernelscope-cli)
+install(TARGETS kernelscope kernelscope-cli kernelscope-probe)
 install(FILES kernelscope.desktop DESTINATION ${data}/applications)
 install(FILES kernelscope.xml DESTINATION ${data}/mime/packages)
 install(FILES ../icons/kernelscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)

@@ -6,6 +6,7 @@
 
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/workspace/workspace.h"
+#include "engine/session/runtime.h"
 
 namespace kernelscope {
 
@@ -54,8 +55,9 @@ void Commands::require(QAction& action, Needs needs) {
 
 void Commands::updateEnabled() {
     for (const auto& [action, needs] : m_requirements) {
-        action->setEnabled(m_workspace.analysis() &&
-                           (needs == Needs::Graph || m_workspace.focus().node() != NodeId::None));
+        const auto& analysis = m_workspace.written();
+        action->setEnabled(analysis && (needs != Needs::Node || m_workspace.focus().node() != NodeId::None) &&
+                           (needs != Needs::Runtime || runtimeFor(*analysis->document)));
     }
 }
 

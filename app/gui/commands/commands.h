@@ -14,7 +14,7 @@ namespace kernelscope {
 class Workspace;
 
 /// What must be there for a command to be enabled.
-enum class Needs : std::uint8_t { Nothing, Graph, Node };
+enum class Needs : std::uint8_t { Nothing, Graph, Node, Runtime };
 
 /// The menus, and the searchable list of all that they hold.
 class Commands : public QObject {

@@ -75,8 +75,7 @@ void ChangeMarks::showComparison() {
     for (const NodeChange& change : difference ? std::span(difference->changes) : std::span<const NodeChange>()) {
         if (change.after == NodeId::None) continue;
         changed.push_back(change.after);
-        captions.emplace_back(change.after,
-                              captionOf(*m_workspace.baseline()->analysis, *m_workspace.analysis(), change));
+        captions.emplace_back(change.after, captionOf(*m_workspace.compared(), *m_workspace.analysis(), change));
     }
     m_canvas.setLit(Light::Changed, changed);
     m_canvas.setCaptions(captions);

@@ -35,7 +35,7 @@ void ComparePanel::refresh() {
             "Preview a fix, ask a what-if or compare with another file, and the ops that change are listed here.");
     m_table->setEmptyText("Every op keeps its kernel and its conversions.");
     m_table->present({{"node", 16, 1}, {"before", 30, 3}, {"after", 30, 3}}, difference->changes.size(),
-                     [difference, before = m_workspace.baseline()->analysis, after = m_workspace.analysis()](
+                     [difference, before = m_workspace.compared(), after = m_workspace.analysis()](
                          std::size_t row, int column) -> TableCell {
                          const NodeChange& change = difference->changes[row];
                          if (column == 0) return {.text = lineOf(change.name), .cutsLeft = true};

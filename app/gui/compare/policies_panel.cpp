@@ -76,7 +76,7 @@ void PoliciesPanel::refresh() {
     }
     m_table->presentNothing("Selecting under every policy…");
     m_job.start(
-        [analysis = m_workspace.analysis()](Progress& progress) { return underEveryPolicy(*analysis, progress); },
+        [analysis = m_workspace.written()](Progress& progress) { return underEveryPolicy(*analysis, progress); },
         [this](std::vector<PolicyRow> rows) {
             const std::size_t count = rows.size();
             m_table->present(

@@ -38,7 +38,7 @@ void WhatIfCommands::tryTarget(const QString& title, TargetChange change) {
 }
 
 void WhatIfCommands::askForSetting() {
-    const Analysis& analysis = *m_workspace.analysis();
+    const Analysis& analysis = *m_workspace.written();
     std::vector<PickerItem> items;
     std::vector<TargetChange> changes;
     for (const PolicyOption& option : analysis.policy->info().options) {
@@ -68,7 +68,7 @@ void WhatIfCommands::askForBackend() {
     std::vector<PickerItem> items;
     std::vector<TargetChange> changes;
     for (const std::string_view backend :
-         backendsWithKernels(*m_workspace.analysis()->registry, m_workspace.document()->kernels)) {
+         backendsWithKernels(*m_workspace.written()->registry, m_workspace.document()->kernels)) {
         Json::Array off = now.options["disabled_backends"].items();
         const bool wasOff =
             std::erase_if(off, [&](const Json& name) { return equalIgnoringCase(name.text(), backend); }) > 0;
@@ -128,7 +128,7 @@ void WhatIfCommands::askForOpsets() {
 
 void WhatIfCommands::previewEveryFix() {
     m_job.start(
-        [analysis = m_workspace.analysis()](Progress& progress) {
+        [analysis = m_workspace.written()](Progress& progress) {
             CheckedChange all{.from = analysis->document};
             for (const Fix& fix : planFixes(*analysis, progress)) {
                 if (fix.optional) continue;
@@ -148,7 +148,10 @@ void WhatIfCommands::compareWithFile(const std::filesystem::path& path) {
         [path, own = m_workspace.document()](Progress& progress) {
             Document other = readDocument(Input::open(path), progress);
             // A model names no target of its own, so it is looked at as the open one is.
-            return isGraphFile(other) ? other : retarget(std::move(other), changeTo(*own));
+            if (isGraphFile(other)) return other;
+            SessionRequest request = sessionRequestOf(*own);
+            request.saved.reset();
+            return withSessionRequest(retarget(std::move(other), changeTo(*own)), std::move(request));
         },
         [this, path](Document other) { m_workspace.compareWith(pathText(path.filename()), std::move(other)); });
 }

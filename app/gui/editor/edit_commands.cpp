@@ -25,6 +25,7 @@ namespace kernelscope {
 namespace {
 
 constexpr auto kNodesMimeType = "application/x-kernelscope-graph";
+constexpr auto kNotEditable = "These are the runtime's nodes. Switch to As written to edit the model's";
 constexpr std::array kSourceKinds{NodeKind::Input, NodeKind::Weight, NodeKind::Constant, NodeKind::Scalar};
 
 /// A model keeps its own framework's op names, whichever policy it is looked at under.
@@ -65,12 +66,20 @@ EditCommands::EditCommands(Workspace& workspace, GraphCanvas& canvas, Commands& 
     QAction* copied = commands.add(menu, "&Copy", {QKeySequence::Copy}, Needs::Graph, [this] { copy(); });
     QAction* pasted = commands.add(menu, "&Paste", {QKeySequence::Paste}, Needs::Graph, [this] { paste(); });
     menu.addSeparator();
+    // Only the model's own nodes can be edited.
+    const auto onWritten = [this](void (EditCommands::*command)()) {
+        return [this, command] {
+            m_workspace.showView(Workspace::View::AsWritten);
+            (this->*command)();
+        };
+    };
     QAction* edited =
         commands.add(menu, "&Edit the Node", {{"F2"}}, Needs::Graph, [this] { emit editorRequested(true); });
-    m_onNodes = {commands.add(menu, "&Add a Node…", {{"Ins"}}, Needs::Graph, [this] { askToAddNode(); }),
-                 commands.add(menu, "&Insert a Cast…", {}, Needs::Node, [this] { askToInsertCast(); }),
-                 commands.add(menu, "Edit the Op's &Kernels…", {}, Needs::Node, [this] { askForKernels(); }),
-                 commands.add(menu, "&Delete", {{"Del"}}, Needs::Node, [this] { removeSelected(); })};
+    m_onNodes = {
+        commands.add(menu, "&Add a Node…", {{"Ins"}}, Needs::Graph, onWritten(&EditCommands::askToAddNode)),
+        commands.add(menu, "&Insert a Cast…", {}, Needs::Node, onWritten(&EditCommands::askToInsertCast)),
+        commands.add(menu, "Edit the Op's &Kernels…", {}, Needs::Node, onWritten(&EditCommands::askForKernels)),
+        commands.add(menu, "&Delete", {{"Del"}}, Needs::Node, onWritten(&EditCommands::removeSelected))};
     bindCanvas(QList{edited, copied} + m_onNodes, {m_onNodes.front(), pasted});
     connect(&workspace, &Workspace::opened, &m_job, &Job::cancel);
 }
@@ -78,6 +87,7 @@ EditCommands::EditCommands(Workspace& workspace, GraphCanvas& canvas, Commands& 
 void EditCommands::bindCanvas(const QList<QAction*>& onNode, const QList<QAction*>& onBackground) {
     connect(&m_canvas, &GraphCanvas::nodeActivated, this, [this] { emit editorRequested(true); });
     connect(&m_canvas, &GraphCanvas::connectRequested, this, [this](Value from, Use to) {
+        if (m_workspace.showsRunning()) return emit m_workspace.remarked(kNotEditable);
         m_workspace.apply({QString("Connect %1 to %2").arg(nameOfNode(from.node), nameOfNode(to.node)),
                            {edit::Connect{asWritten(to), from}}});
     });
@@ -101,6 +111,7 @@ Use EditCommands::asWritten(Use drawn) const {
 }
 
 void EditCommands::showEdgeMenu(Use drawn, QPoint position) {
+    if (m_workspace.showsRunning()) return emit m_workspace.remarked(kNotEditable);
     const Use edge = asWritten(drawn);
     auto* menu = new QMenu(&m_canvas);
     menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -150,6 +161,7 @@ void EditCommands::addNode(const QString& name, std::optional<NodeKind> sourceKi
 }
 
 void EditCommands::removeSelected() {
+    if (m_workspace.focus().node() == NodeId::None) return;
     if (m_workspace.focus().conversion())
         return emit m_workspace.remarked("The framework inserts this conversion; it is no node of the graph");
     const NodeId node = m_workspace.focus().node();
@@ -194,6 +206,7 @@ void EditCommands::paste() {
 
 void EditCommands::askToInsertCast() {
     const NodeId node = m_workspace.focus().node();
+    if (node == NodeId::None) return;
     const Graph& typed = m_workspace.analysis()->graph;
     const Graph& graph = m_workspace.analysis()->document->graph;
     std::vector<Use> edges;
@@ -222,7 +235,8 @@ void EditCommands::insertCastOn(Use edge) {
 void EditCommands::askForKernels() {
     const Analysis& analysis = *m_workspace.analysis();
     const NodeId node = m_workspace.focus().node();
-    if (analysis.graph[node].isSource()) return emit m_workspace.remarked("A source has no kernels");
+    if (node == NodeId::None || analysis.graph[node].isSource())
+        return emit m_workspace.remarked("A source has no kernels");
     const Symbol op = analysis.graph[node].op;
     QStringList lines;
     if (const auto own = analysis.document->kernels.find(op); own != analysis.document->kernels.end()) {

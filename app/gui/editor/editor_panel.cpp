@@ -114,11 +114,11 @@ void EditorPanel::focusFirstField() {
 }
 
 void EditorPanel::refresh() {
-    const NodeId node = m_workspace.focus().node();
+    const NodeId node = m_workspace.writtenSelection();
     if (node != m_node) {
         for (Line* line : m_lines) commit(*line);
     }
-    std::vector<NodeField> fields = fieldsOf(m_workspace.analysis(), node);
+    std::vector<NodeField> fields = fieldsOf(m_workspace.written(), node);
     const bool sameNode = std::exchange(m_node, node) == node;
     if (sameNode &&
         std::ranges::equal(fields, m_lines, {}, &NodeField::label, [](Line* line) { return line->field.label; })) {
@@ -174,7 +174,7 @@ void EditorPanel::commit(Line& line) {
     line.cause->say(std::nullopt, {});
     FieldTexts form;
     for (const Line* other : m_lines) form[other->field.label] = other->text();
-    const Graph& graph = m_workspace.analysis()->graph;
+    const Graph& graph = m_workspace.written()->graph;
     const QString owner = graph.contains(m_node) ? lineOf(shortName(graph[m_node].name)) : "the graph";
     try {
         m_workspace.apply({.title = QString("Change %1: %2").arg(owner, line.field.label.toLower().remove(" =")),

@@ -35,6 +35,7 @@ Document readEdited(const Document& old, std::string text, Progress& progress) {
     document.alternatives = old.alternatives;
     // A target that cannot be used is an error of the text too.
     analyse(std::make_shared<const Document>(document), progress);
+    document.sessionRequest = old.sessionRequest;
     return document;
 }
 
@@ -127,7 +128,7 @@ void JsonPanel::readText() {
                     [this, old](Document document) {
                         if (m_workspace.document() != old) return;
                         // Reading gives the nodes new ids.
-                        const NodeId selected = m_workspace.focus().node();
+                        const NodeId selected = m_workspace.writtenSelection();
                         const NodeId same = old->graph.contains(selected)
                                                 ? document.graph.find(old->graph[selected].name)
                                                 : NodeId::None;
@@ -161,9 +162,9 @@ void JsonPanel::showError(const std::optional<Diagnostic>& error) {
 }
 
 void JsonPanel::findSelectedNode() {
-    const NodeId node = m_workspace.focus().node();
+    const NodeId node = m_workspace.writtenSelection();
     if (!isVisible() || m_editor->hasFocus() || node == NodeId::None) return;
-    const QString name = toQString(Json(m_workspace.analysis()->graph[node].name).dump()),
+    const QString name = toQString(Json(m_workspace.written()->graph[node].name).dump()),
                   text = m_editor->toPlainText();
     qsizetype at = text.indexOf("\"name\": " + name, text.indexOf("\"sources\"") + 1);
     if (at < 0) at = text.indexOf(name);

@@ -39,9 +39,9 @@ void FixBar::refresh() {
     setVisible(state != State::NoProblem);
     if (state == State::NoProblem) return;
     const CheckedChange fix = state == State::Found ? m_workspace.fixes().fix() : CheckedChange();
-    const QString text = state == State::Found       ? QString("%1. Checked on a copy: %2.").arg(fix.title, fix.effect)
+    const QString text = state == State::Found       ? QString("%1. %2").arg(fix.title, fix.effect)
                          : state == State::Searching ? "Looking for a fix…"
-                         : state == State::NoFix     ? "No change of dtypes that was tried mends this."
+                         : state == State::NoFix     ? "No change that was tried mends this."
                                                      : "Each fix is checked by selecting the whole graph again.";
     m_find->setVisible(state == State::NotSearched);
     m_preview->setVisible(state == State::Found);

@@ -60,6 +60,8 @@ InspectorPanel::InspectorPanel(Workspace& workspace)
     connect(&workspace.focus(), &NodeFocus::changed, this, &LazyPanel::invalidate);
     connect(m_candidates, &CandidatesView::valueChosen, m_cause, &CauseView::follow);
     connect(m_candidates, &CandidatesView::pinRequested, this, [this](std::optional<std::size_t> candidate) {
+        if (m_workspace.written()->session)
+            return emit m_workspace.remarked("A runtime chooses its own kernels. To pin one, use no runtime");
         const QString name = lineOf(shortName(m_workspace.analysis()->graph[m_shown].name));
         edit::SetPin pin{m_shown, candidate};
         if (candidate) pin.kernel = pinOn(m_workspace.analysis()->trace(m_shown), *candidate);

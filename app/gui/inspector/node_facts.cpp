@@ -4,6 +4,8 @@
 #include "app/gui/widgets/labels.h"
 #include "engine/analysis/explanation.h"
 #include "engine/base/text.h"
+#include "engine/session/as_it_runs.h"
+#include "engine/session/session.h"
 
 namespace kernelscope {
 namespace {
@@ -15,7 +17,7 @@ QString typeText(const TensorType& type) { return lineOf(fmt::format("{} {}", ty
 
 void addCosts(std::vector<NodeFact>& facts, const Analysis& analysis, NodeId op) {
     const Node& node = analysis.graph[op];
-    if (const auto& profile = analysis.document->profile) {
+    if (const auto& profile = analysis.profile) {
         if (const auto found = profile->microseconds.find(node.name);
             found != profile->microseconds.end() && profile->total > 0) {
             facts.push_back({"measured time", QString("%1, %2% of the profile")
@@ -85,14 +87,19 @@ std::vector<Statement> statementsOnConversion(const Analysis& analysis, std::uin
     const std::string reader = conversion.firstReader == NodeId::None
                                    ? "leaves the graph"
                                    : "reaches " + std::string(shortName(analysis.graph[conversion.firstReader].name));
-    const std::string answer = fmt::format("The framework would insert a {}: {} lies in {}, and must be {} when it {}.",
-                                           conversion.step.op, shortName(analysis.graph.referenceTo(conversion.value)),
+    const std::string answer = fmt::format("The framework {} a {}: {} lies in {}, and must be {} when it {}.",
+                                           analysis.rewrites.isWhole ? "inserts" : "would insert", conversion.step.op,
+                                           shortName(analysis.graph.referenceTo(conversion.value)),
                                            toText(conversion.step.from), toText(conversion.step.to), reader);
     const std::string cost = conversion.bytes
                                  ? fmt::format("It reads and writes about {} each run (an estimate, with padding).",
                                                bytesText(*conversion.bytes))
                                  : "Its size is not known, because a dimension is not.";
     std::vector<Statement> statements{{std::nullopt, lineOf(answer)}, {std::nullopt, toQString(cost)}};
+    if (analysis.rewrites.isWhole) {
+        const Reason& why = (*analysis.session)[runningNodeForConversion(analysis, index)].whyInserted;
+        statements.push_back({std::nullopt, lineOf(asSentence(why))});
+    }
     if (isRoundTrip(analysis, index))
         statements.push_back({Mark::Warning, "It is half of a round trip: another Cast undoes it."});
     return statements;
@@ -114,9 +121,16 @@ std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::ve
         {problems.empty() ? Mark::Exact : markOfProblem(problems.front().kind), headline}};
     if (analysis.summary.failedInLog)
         statements.insert(statements.begin(), {Mark::NoKernel, "The log tells of a failure."});
+    if (analysis.summary.failedInSession)
+        statements = {{Mark::NoKernel, lineOf(problems.front().title)}, {std::nullopt, lineOf(problems.front().cause)}};
     if (ops > 0)
         statements.push_back({std::nullopt, "Click an op to see why it got its kernel. F8 goes to the next problem."});
     for (const std::string& notice : analysis.document->notices) statements.push_back({std::nullopt, lineOf(notice)});
+    if (analysis.session) {
+        for (const std::string& caveat : analysis.session->caveats)
+            statements.push_back({std::nullopt, lineOf(caveat), true});
+        return statements;
+    }
     for (const std::string_view caveat : analysis.policy->info().caveats)
         statements.push_back({std::nullopt, toQString(caveat), true});
     return statements;
@@ -148,7 +162,8 @@ std::vector<NodeFact> factsOnGraph(const Analysis& analysis) {
         {"graph", lineOf(analysis.document->name)},
         {"file", lineOf(analysis.document->path.string())},
         {"policy", toQString(analysis.policy->info().title)},
-        {"rules", toQString(analysis.policy->info().rules)},
+        {"rules", analysis.session ? lineOf(analysis.session->origin) : toQString(analysis.policy->info().rules)},
+        {"optimisers that acted", analysis.session ? lineOf(listed(analysis.session->optimisers)) : QString()},
         {"registry", lineOf(registry.name)},
         {"its origin", lineOf(registry.origin)},
         {"its licence", lineOf(registry.licence)},

@@ -42,17 +42,18 @@ ConversionsPanel::ConversionsPanel(Workspace& workspace)
       m_job(workspace.activity()) {
     newColumn(this)->addWidget(m_table);
     connect(m_table, &DataTable::rowChosen, this, [this](std::size_t row) {
-        if (!m_job.running()) m_workspace.focus().selectConversion((*m_listed)[row]);
+        if (!m_job.running()) m_workspace.selectConversion((*m_listed)[row]);
     });
     connect(&m_job, &Job::cancelled, m_table, [this] { m_table->presentNothing("Cancelled. F5 lists them again."); });
 }
 
 void ConversionsPanel::refresh() {
-    const auto analysis = m_workspace.analysis();
+    const auto analysis = m_workspace.written();
     m_job.start([analysis](Progress&) { return costliestFirst(*analysis); },
                 [this, analysis](std::vector<std::uint32_t> order) {
                     m_listed = std::make_shared<const std::vector<std::uint32_t>>(std::move(order));
-                    m_table->setEmptyText("The framework would insert no conversion.");
+                    m_table->setEmptyText(analysis->rewrites.isWhole ? "The session has inserted no conversion."
+                                                                     : "The framework would insert no conversion.");
                     m_table->present({{"conversion", 36, 1},
                                       {"est. size", 9, 0, "An estimate: bytes read and written, with padding"},
                                       {"shape", 20},

@@ -70,7 +70,7 @@ CostsPanel::CostsPanel(Workspace& workspace)
 }
 
 void CostsPanel::refresh() {
-    m_costsJob.start([analysis = m_workspace.analysis()](Progress&) { return costsByScope(*analysis); },
+    m_costsJob.start([analysis = m_workspace.written()](Progress&) { return costsByScope(*analysis); },
                      [this](std::vector<ScopeCost> found) {
                          m_costs = std::make_shared<const std::vector<ScopeCost>>(std::move(found));
                          std::vector<TableColumn> columns{
@@ -98,7 +98,7 @@ void CostsPanel::revealScope(const std::string& scope) {
 void CostsPanel::findBestAssignment() {
     showGap("Searching…", true, std::nullopt);
     m_searchJob.start(
-        [analysis = m_workspace.analysis()](Progress& progress) {
+        [analysis = m_workspace.written()](Progress& progress) {
             const Optimum best = findOptimum(*analysis, progress);
             std::optional<CheckedChange> pins;
             if (best.result)

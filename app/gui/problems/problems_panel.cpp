@@ -52,7 +52,7 @@ ProblemsPanel::ProblemsPanel(Workspace& workspace)
 
 void ProblemsPanel::refresh() {
     const auto problems = m_workspace.problems();
-    const bool measured = m_workspace.analysis()->document->profile != nullptr;
+    const bool measured = m_workspace.analysis()->profile != nullptr;
     m_problems->setEmptyText(allIsWellText(*m_workspace.analysis()));
     const TableColumn cost =
         measured ? TableColumn{"time", 8, 0, "Measured, from the profile"}

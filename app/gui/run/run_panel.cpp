@@ -18,6 +18,8 @@
 #include "engine/base/text.h"
 #include "engine/ops/dialect.h"
 #include "engine/run/run_report.h"
+#include "engine/run/session_run_report.h"
+#include "engine/session/session.h"
 
 namespace kernelscope {
 namespace {
@@ -97,6 +99,13 @@ TableCell nodeCell(const RunResult& result, const NodeRun& run, int column) {
     }
 }
 
+TableCell runtimeCell(const RunResult& result, const NodeRun& run, int column) {
+    // A node inside a fusion has neither a tensor nor a time of its own.
+    if ((column == 1 && run.total.elements == 0) || (column == 3 && run.seconds == 0)) return {.number = -1};
+    constexpr std::array kUsualColumns{0, 1, 5, 6};
+    return nodeCell(result, run, kUsualColumns[column]);
+}
+
 }  // namespace
 
 RunPanel::RunPanel(Workspace& workspace)
@@ -107,6 +116,8 @@ RunPanel::RunPanel(Workspace& workspace)
       m_runButton(new QPushButton("Run")),
       m_extent(new QComboBox),
       m_inputsButton(newToolButton("Inputs", "runInputs", "Choose the values that the run reads")),
+      m_runtimeButton(newToolButton("In the runtime", "runInRuntime",
+                                    "Take tensors and times from the chosen runtime, not from our reference kernels")),
       m_colourButton(newToolButton("Colour graph", "runColour", "Colour each node by its error")),
       m_saveButton(newToolButton("Save run…", "runSave", "Save the outputs as .npy files, with a JSON report")),
       m_answer(new MarkedLabel(TextLabel::Style::Strong)),
@@ -116,7 +127,7 @@ RunPanel::RunPanel(Workspace& workspace)
       m_tensors(new TensorView(workspace)),
       m_footer(new ElidedLabel) {
     layOut();
-    connect(&workspace, &Workspace::analysisChanged, this, &RunPanel::followAnalysis);
+    connect(&workspace, &Workspace::analysed, this, &RunPanel::followAnalysis);
     connect(&workspace.focus(), &NodeFocus::changed, this, [this] {
         if (extent() != Extent::Graph) invalidate();
         showSelectedNode();
@@ -129,6 +140,7 @@ RunPanel::RunPanel(Workspace& workspace)
     connect(&m_runJob, &Job::cancelled, this, &RunPanel::showAnswer, Qt::QueuedConnection);
     connect(m_extent, &QComboBox::activated, this, &LazyPanel::invalidate);
     connect(m_inputsButton, &QToolButton::toggled, this, [this](bool on) { m_lists->setCurrentIndex(on ? 0 : 1); });
+    connect(m_runtimeButton, &QToolButton::clicked, this, &LazyPanel::invalidate);
     connect(m_colourButton, &QToolButton::clicked, this, &RunPanel::colourGraph);
     connect(m_saveButton, &QToolButton::clicked, this, &RunPanel::save);
     connect(m_feeds, &FeedEditor::submitted, this, [this] { run(extent()); });
@@ -138,7 +150,7 @@ RunPanel::RunPanel(Workspace& workspace)
     });
     connect(m_nodes, &DataTable::rowChosen, this, [this](std::size_t row) {
         const NodeId op = m_result->nodes[row].op;
-        if (m_workspace.analysis()->graph.contains(op)) m_workspace.focus().select(op);
+        if (m_workspace.written()->graph.contains(op)) m_workspace.selectWritten(op);
     });
     followAnalysis(false);
 }
@@ -149,6 +161,8 @@ void RunPanel::layOut() {
     m_extent->setAccessibleName("What to run");
     m_extent->addItems({"Whole graph", "Node alone", "Up to node", "Node's scope"});
     m_inputsButton->setCheckable(true);
+    m_runtimeButton->setCheckable(true);
+    m_runtimeButton->setChecked(true);
     m_answer->setObjectName("runAnswer");
     m_footer->setObjectName("runFooter");
     m_footer->setForegroundRole(QPalette::PlaceholderText);
@@ -157,8 +171,8 @@ void RunPanel::layOut() {
 
     auto* left = new QWidget;
     QBoxLayout* controls = newRow();
-    for (QWidget* control :
-         std::array<QWidget*, 5>{m_runButton, m_extent, m_inputsButton, m_colourButton, m_saveButton}) {
+    for (QWidget* control : std::array<QWidget*, 6>{m_runButton, m_extent, m_runtimeButton, m_inputsButton,
+                                                    m_colourButton, m_saveButton}) {
         controls->addWidget(control);
     }
     controls->addStretch();
@@ -180,9 +194,16 @@ void RunPanel::layOut() {
 
 Extent RunPanel::extent() const { return static_cast<Extent>(m_extent->currentIndex()); }
 
+bool RunPanel::hasRuntime() const {
+    const auto& analysis = m_workspace.written();
+    return analysis && analysis->session && analysis->session->canBeAskedAgain;
+}
+
+bool RunPanel::runsInRuntime() const { return hasRuntime() && m_runtimeButton->isChecked(); }
+
 NodeId RunPanel::selectedOp() const {
-    const NodeId node = m_workspace.focus().node();
-    const auto& analysis = m_workspace.analysis();
+    const NodeId node = m_workspace.writtenSelection();
+    const auto& analysis = m_workspace.written();
     return analysis && analysis->graph.contains(node) && !analysis->graph[node].isSource() ? node : NodeId::None;
 }
 
@@ -199,7 +220,7 @@ void RunPanel::followAnalysis(bool sameGraph) {
         m_tensors->presentNothing("After a run, each node's tensors show here as declared and as selected.");
     }
     showAnswer();
-    if (!sameGraph && m_workspace.analysis() && isWorkedExample(*m_workspace.analysis())) run(Extent::Graph);
+    if (!sameGraph && m_workspace.written() && isWorkedExample(*m_workspace.written())) run(Extent::Graph);
 }
 
 void RunPanel::refresh() {
@@ -210,9 +231,9 @@ void RunPanel::refresh() {
         return showAnswer();
     }
     m_planJob.start(
-        [analysis = m_workspace.analysis(), extent = extent(), op](Progress& /*progress*/) {
-            RunPlan plan = planRun(*analysis, opsIn(*analysis, extent, op));
-            auto obstacle = obstacleTo(*analysis, plan);
+        [analysis = m_workspace.written(), extent = extent(), op, inRuntime = runsInRuntime()](Progress& /*progress*/) {
+            RunPlan plan = inRuntime ? planRunInRuntime(*analysis) : planRun(*analysis, opsIn(*analysis, extent, op));
+            auto obstacle = inRuntime ? std::nullopt : obstacleTo(*analysis, plan);
             return std::pair(std::move(plan.feeds), std::move(obstacle));
         },
         [this](std::pair<std::vector<Feed>, std::optional<Diagnostic>> planned) {
@@ -223,22 +244,27 @@ void RunPanel::refresh() {
 }
 
 void RunPanel::run(Extent extent) {
-    if (!m_workspace.analysis()) return;
+    if (!m_workspace.written()) return;
     if (extent != this->extent()) {
         m_extent->setCurrentIndex(static_cast<int>(extent));
         invalidate();
     }
     emit started();
-    RunRequest request{.keptBytes = kKeptBytes, .watched = selectedOp(), .rankingSeconds = kRankingSeconds};
+    RunRequest request{.keptBytes = kKeptBytes,
+                       .watched = selectedOp(),
+                       .rankingSeconds = kRankingSeconds,
+                       .inRuntime = runsInRuntime()};
     if (extent != Extent::Graph && request.watched == NodeId::None) return showAnswer();
     m_feeds->fill(request);
     m_inputsChanged = false;
     m_workspace.noteInputsOf(request);
+    m_ranOn = m_workspace.written();
     m_runJob.start(
-        [analysis = m_workspace.analysis(), request, extent](Progress& progress) mutable {
+        [analysis = m_workspace.written(), request, extent](Progress& progress) mutable {
             request.ops = opsIn(*analysis, extent, request.watched);
             // What was chosen for another extent, or for a tensor since renamed, does not apply.
-            const std::vector<Feed> feeds = planRun(*analysis, request.ops).feeds;
+            const std::vector<Feed> feeds =
+                (request.inRuntime ? planRunInRuntime(*analysis) : planRun(*analysis, request.ops)).feeds;
             std::erase_if(request.recipes,
                           [&](const auto& entry) { return std::ranges::count(feeds, entry.first, &Feed::name) == 0; });
             return runGraph(analysis, request, progress);
@@ -264,8 +290,8 @@ void RunPanel::adopt(RunResult result) {
     const bool alarming = culprit && magnitudeOf(culprit->total) >= 1;
     const NodeRun* first = culprit ? culprit : m_result->nodes.empty() ? nullptr : &m_result->nodes.back();
     if (first && (!m_result->find(selectedOp()) || (alarming && extent() == Extent::Graph)) &&
-        m_workspace.analysis()->graph.contains(first->op)) {
-        m_workspace.focus().select(first->op);
+        m_workspace.written()->graph.contains(first->op)) {
+        m_workspace.selectWritten(first->op);
     }
     showSelectedNode();
     showAnswer();
@@ -275,9 +301,11 @@ void RunPanel::adopt(RunResult result) {
 void RunPanel::showAnswer() {
     const bool running = m_runJob.running();
     m_runButton->setText(running ? "Cancel" : "Run");
-    m_runButton->setEnabled(m_workspace.analysis() != nullptr);
+    m_runButton->setEnabled(m_workspace.written() != nullptr);
     m_colourButton->setEnabled(m_result != nullptr);
     m_saveButton->setEnabled(m_result != nullptr);
+    m_runtimeButton->setVisible(hasRuntime());
+    const bool ranInRuntime = m_result && !m_result->ranIn.empty();
 
     std::string footer;
     if (m_shownNode) {
@@ -285,11 +313,15 @@ void RunPanel::showAnswer() {
                              kernelLabel(*m_result->analysis, m_shownNode->op), m_shownNode->path.empty() ? "" : ": ",
                              m_shownNode->path, secondsText(m_shownNode->seconds));
     }
-    footer += "Only rounding at the ports is modelled, and times are this CPU's.";
+    footer += (m_result ? ranInRuntime : runsInRuntime())
+                  ? session_runs::kCaveat
+                  : "Only rounding at the ports is modelled, and times are this CPU's.";
     for (const std::string& note : m_result ? m_result->notes : std::vector<std::string>()) footer += " " + note;
     m_footer->say(toQString(footer));
 
-    if (running) return m_answer->say(std::nullopt, "Running as declared and as selected…");
+    if (running)
+        return m_answer->say(std::nullopt,
+                             runsInRuntime() ? "Running in the runtime…" : "Running as declared and as selected…");
     if (extent() != Extent::Graph && selectedOp() == NodeId::None)
         return m_answer->say(std::nullopt, "Select an op to run.");
     if (m_obstacle) {
@@ -301,10 +333,12 @@ void RunPanel::showAnswer() {
         return m_answer->say(Mark::Warning, toQString(fmt::format("It cannot run: {}. {}", text, m_obstacle->hint)));
     }
     if (!m_result)
-        return m_answer->say(std::nullopt, "Run the graph to see what the selected kernels do to its numbers.");
+        return m_answer->say(std::nullopt, runsInRuntime()
+                                               ? "Run the graph to see the runtime's own times and tensors."
+                                               : "Run the graph to see what the selected kernels do to its numbers.");
     const NodeRun* culprit = culpritOf(*m_result);
-    const bool outOfDate = m_inputsChanged || m_result->analysis != m_workspace.analysis();
-    const bool ofNode = m_shownNode && m_shownNode != culprit && m_shownNode->total.any();
+    const bool outOfDate = m_inputsChanged || m_ranOn.lock() != m_workspace.written();
+    const bool ofNode = m_shownNode && m_shownNode != culprit && (m_shownNode->total.any() || ranInRuntime);
     m_answer->say(ofNode    ? markFor(*m_shownNode)
                   : culprit ? markFor(*culprit)
                             : Mark::Exact,
@@ -314,6 +348,16 @@ void RunPanel::showAnswer() {
 
 void RunPanel::showNodes() {
     if (!m_result) return m_nodes->presentNothing("Nothing has run yet.");
+    if (!m_result->ranIn.empty()) {
+        return m_nodes->present(
+            {{"Node", 12, 1},
+             {"Error", 7, 0, "Against a session without optimisation, relative to its largest value"},
+             {"Runs in", 14},
+             {"Time", 9, 0, "Of its kernel in the runtime, and of the conversions before that"}},
+            m_result->nodes.size(), [result = m_result](std::size_t row, int column) {
+                return runtimeCell(*result, result->nodes[row], column);
+            });
+    }
     m_nodes->present({{"Node", 12, 1},
                       {"Error", 7, 0, "As selected against as declared, relative to the largest declared value"},
                       {"Own", 7, 0, "The error that the node makes from exact inputs"},
@@ -331,7 +375,10 @@ void RunPanel::showSelectedNode() {
     if (!run || run == m_shownNode) return;
     m_shownNode = run;
     m_nodes->choose(run - m_result->nodes.data());
-    if (run->outputs.empty()) {
+    if (!m_result->ranIn.empty() && run->total.elements == 0) {
+        m_tensors->presentNothing(
+            "The optimised graph has no tensor for this node. That of a fusion is at its last node.");
+    } else if (run->outputs.empty()) {
         m_tensors->presentNothing("To save memory, this node's tensors were not kept. Run again while it is selected.");
     } else {
         m_tensors->present(*m_result, *run);
@@ -342,7 +389,9 @@ void RunPanel::showSelectedNode() {
 void RunPanel::colourGraph() {
     NodeNumbers numbers{.title = "Relative error"};
     for (const NodeRun& run : m_result->nodes) {
-        if (m_workspace.analysis()->graph.contains(run.op)) numbers.values.emplace_back(run.op, magnitudeOf(run.total));
+        const bool hasNumber =
+            m_workspace.written()->graph.contains(run.op) && (m_result->ranIn.empty() || run.total.elements > 0);
+        if (hasNumber) numbers.values.emplace_back(m_workspace.shownNodeFor(run.op), magnitudeOf(run.total));
     }
     emit m_workspace.focus().numbersRequested(numbers);
 }

@@ -43,6 +43,8 @@ protected:
 private:
     void layOut();
     Extent extent() const;
+    bool hasRuntime() const;
+    bool runsInRuntime() const;
     NodeId selectedOp() const;
     void followAnalysis(bool sameGraph);
     void adopt(RunResult result);
@@ -54,13 +56,14 @@ private:
 
     Job m_runJob, m_planJob, m_saveJob;
     std::shared_ptr<const RunResult> m_result;
+    std::weak_ptr<const Analysis> m_ranOn;
     const NodeRun* m_shownNode = nullptr;  ///< of `m_result`
     std::optional<Diagnostic> m_obstacle;  ///< what the plan or the last run met
     bool m_inputsChanged = false;
 
     QPushButton* m_runButton;
     QComboBox* m_extent;
-    QToolButton *m_inputsButton, *m_colourButton, *m_saveButton;
+    QToolButton *m_inputsButton, *m_runtimeButton, *m_colourButton, *m_saveButton;
     MarkedLabel* m_answer;
     QStackedWidget* m_lists;
     FeedEditor* m_feeds;

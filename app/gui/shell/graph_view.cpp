@@ -94,7 +94,7 @@ void GraphView::showAnalysis(bool sameGraph) {
     m_canvas->select(node);
     if (!sameGraph && node != NodeId::None) m_canvas->reveal(node);
 
-    const std::shared_ptr<const Profile> profile = analysis ? analysis->document->profile : nullptr;
+    const std::shared_ptr<const Profile> profile = analysis ? analysis->profile : nullptr;
     const bool isNew = std::exchange(m_profile, profile) != profile;
     m_byTime->setEnabled(profile != nullptr);
     if (profile && (isNew || m_byTime->isChecked())) {

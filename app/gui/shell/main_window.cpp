@@ -15,6 +15,7 @@
 #include "app/gui/canvas/graph_canvas.h"
 #include "app/gui/commands/commands.h"
 #include "app/gui/commands/file_commands.h"
+#include "app/gui/commands/runtime_commands.h"
 #include "app/gui/compare/compare_panel.h"
 #include "app/gui/compare/policies_panel.h"
 #include "app/gui/compare/what_if_commands.h"
@@ -30,6 +31,7 @@
 #include "app/gui/shell/outline_panel.h"
 #include "app/gui/shell/panel_dock.h"
 #include "app/gui/shell/registry_browser.h"
+#include "app/gui/shell/runtime_bar.h"
 #include "app/gui/shell/status_line.h"
 #include "app/gui/shell/summary_strip.h"
 #include "app/gui/shell/target_bar.h"
@@ -104,10 +106,16 @@ void MainWindow::buildBench() {
     m_bench->setContextMenuPolicy(Qt::NoContextMenu);
     m_bench->setCentralWidget(m_graph);
     m_bench->addToolBar(new TargetBar(m_workspace));
+    addRuntimeBar();
     m_bench->addToolBarBreak();
     addPanels();
     addRunPanel();
     resetDocks();
+}
+
+void MainWindow::addRuntimeBar() {
+    auto* commands = new RuntimeCommands(m_workspace, *this, *m_notice, *m_commands);
+    m_bench->addToolBar(new RuntimeBar(m_workspace, *commands));
 }
 
 void MainWindow::addPanels() {
@@ -160,6 +168,7 @@ void MainWindow::addRunPanel() {
     auto* panel = new RunPanel(m_workspace);
     m_bottom->addPanel(panel, "Run");
     QMenu& menu = m_commands->run;
+    menu.addSeparator();
     m_commands->add(menu, "Run the &Graph", {{"Ctrl+R"}}, Needs::Graph, [panel] { panel->run(Extent::Graph); });
     m_commands->add(menu, "Run the &Node Alone", {{"Ctrl+Shift+R"}}, Needs::Node,
                     [panel] { panel->run(Extent::Node); });

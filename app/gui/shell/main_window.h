@@ -35,6 +35,7 @@ protected:
 
 private:
     void buildBench();
+    void addRuntimeBar();
     void addPanels();
     void addRunPanel();
     void buildSearch();

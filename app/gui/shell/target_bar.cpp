@@ -13,22 +13,6 @@
 #include "engine/catalog.h"
 
 namespace kernelscope {
-namespace {
-
-QWidget* labelled(const QString& text, QWidget* control) {
-    auto* pair = new QWidget;
-    QBoxLayout* row = newRow(pair);
-    row->setContentsMargins(4, 0, 4, 0);
-    if (!qobject_cast<QCheckBox*>(control)) row->addWidget(new QLabel(text));
-    row->addWidget(control);
-    control->setObjectName(text);
-    control->setAccessibleName(text);
-    control->setFocusPolicy(Qt::TabFocus);
-    return pair;
-}
-
-}  // namespace
-
 TargetBar::TargetBar(Workspace& workspace)
     : QToolBar("Target"), m_workspace(workspace), m_policies(new QComboBox), m_registries(new QComboBox) {
     setObjectName("Target");
@@ -50,7 +34,7 @@ TargetBar::TargetBar(Workspace& workspace)
 }
 
 void TargetBar::refresh() {
-    const auto& analysis = m_workspace.analysis();
+    const auto& analysis = m_workspace.written();
     if (!analysis) return;
     const Policy& policy = *analysis->policy;
     if (&policy != m_policy) buildOptions(policy);
@@ -102,7 +86,7 @@ void TargetBar::buildOptions(const Policy& policy) {
 
 void TargetBar::chooseRegistry(int index) {
     const auto use = [this](const QString& registry) {
-        const bool isDefault = registry == toQString(m_policy->registryFor(m_workspace.analysis()->options));
+        const bool isDefault = registry == toQString(m_policy->registryFor(m_workspace.written()->options));
         m_workspace.changeTarget("Use the registry " + registry.section('/', -1),
                                  {.registry = isDefault ? "" : registry.toStdString()});
     };

@@ -52,13 +52,20 @@ void Banner::offer(Status tone, std::optional<Mark> mark, const QString& text,
     QAccessible::updateAccessibility(&alert);
 }
 
-void Banner::report(const Diagnostic& diagnostic) {
+void Banner::report(const Diagnostic& diagnostic) { tell(Status::Unmatched, Mark::NoKernel, diagnostic); }
+
+void Banner::warn(const Diagnostic& diagnostic) { tell(Status::Reduced, Mark::Warning, diagnostic); }
+
+void Banner::tell(Status tone, Mark mark, const Diagnostic& diagnostic) {
     Diagnostic headline = diagnostic;
     headline.excerpt.clear();
     headline.hint.clear();
-    offer(Status::Unmatched, Mark::NoKernel, toQString(toText(headline)).trimmed(), {{"Dismiss", {}}});
+    headline.code.clear();
+    offer(tone, mark, toQString(toText(headline)).trimmed(), {{"Dismiss", {}}});
     m_excerpt->say(lineOf(diagnostic.excerpt).trimmed());
-    m_hint->say(toQString(diagnostic.hint));
+    QStringList lines{toQString(diagnostic.hint)};
+    for (const std::string& line : diagnostic.code) lines << lineOf(line);
+    m_hint->say(lines.join('\n'));
 }
 
 QString Banner::text() const {

@@ -28,6 +28,8 @@ public:
     void offer(Status tone, std::optional<Mark> mark, const QString& text, const std::vector<BannerChoice>& choices);
     /// File, place and cause, then the offending line and what to try.
     void report(const Diagnostic& diagnostic);
+    /// The same for what stops nothing.
+    void warn(const Diagnostic& diagnostic);
     /// All its words.
     QString text() const;
 
@@ -35,6 +37,8 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void tell(Status tone, Mark mark, const Diagnostic& diagnostic);
+
     MarkedLabel* m_message;
     TextLabel *m_excerpt, *m_hint;
     QLayout* m_buttons;

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/labels.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QToolButton>
@@ -137,6 +138,18 @@ void MarkedLabel::paintEvent(QPaintEvent* /*event*/) {
 QBoxLayout* newRow(QWidget* owner, int margin) { return newBox(QBoxLayout::LeftToRight, owner, margin); }
 QBoxLayout* newColumn(QWidget* owner, int margin) { return newBox(QBoxLayout::TopToBottom, owner, margin); }
 QLayout* newFlow(QWidget* owner) { return new FlowLayout(owner); }
+
+QWidget* labelled(const QString& text, QWidget* control) {
+    auto* pair = new QWidget;
+    QBoxLayout* row = newRow(pair);
+    row->setContentsMargins(4, 0, 4, 0);
+    if (!qobject_cast<QCheckBox*>(control)) row->addWidget(new QLabel(text));
+    row->addWidget(control);
+    control->setObjectName(text);
+    control->setAccessibleName(text);
+    control->setFocusPolicy(Qt::TabFocus);
+    return pair;
+}
 
 QToolButton* addButton(QLayout& layout, const QString& text, std::function<void()> action) {
     auto* button = new QToolButton;

@@ -57,6 +57,8 @@ QBoxLayout* newRow(QWidget* owner = nullptr, int margin = 0);
 QBoxLayout* newColumn(QWidget* owner = nullptr, int margin = 0);
 /// Rows that wrap, as words do.
 QLayout* newFlow(QWidget* owner = nullptr);
+/// A control of a tool bar, after its name.
+QWidget* labelled(const QString& text, QWidget* control);
 QToolButton* addButton(QLayout& layout, const QString& text, std::function<void()> action);
 /// Hides the layout's widgets at once and deletes them later, since one may be handling a click.
 void emptyLayout(QLayout& layout);

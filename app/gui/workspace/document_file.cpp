@@ -100,6 +100,9 @@ void DocumentFile::reload() {
             if (!isGraphFile(document) && document.format == old->format)
                 document = retarget(std::move(document), changeTo(*old));
             document.profile = old->profile;
+            SessionRequest request = sessionRequestOf(*old);
+            request.saved.reset();  // it was saved of the file as that was before
+            document = withSessionRequest(std::move(document), std::move(request));
             document.companions.insert(document.companions.end(), old->companions.begin(), old->companions.end());
             if (document.alternatives.empty()) document.alternatives = old->alternatives;
             return document;

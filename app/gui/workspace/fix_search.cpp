@@ -16,10 +16,13 @@ CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> fr
     QStringList code;
     for (const std::string& line : fix.code) code << lineOf(line);
     if (!code.empty()) code << "# " + lineOf(fix.whereRun);
-    return {lineOf(fix.title), toQString(effectText(fix.effect.before, fix.effect.after)),
+    const QString check = !fix.checked          ? "It is "
+                          : fix.result->session ? "Checked in the runtime: "
+                                                : "Checked on a copy: ";
+    return {lineOf(fix.title), check + toQString(effectTextOf(fix)) + '.',
             lineOf(fix.risk),  code.join('\n'),
             std::move(from),   fix.result->document,
-            fix.optional};
+            fix.losesPrecision};
 }
 
 void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial) {
@@ -30,7 +33,7 @@ void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial
 }
 
 FixSearch::FixSearch(Workspace& workspace) : m_workspace(workspace), m_job(workspace.activity()) {
-    connect(&workspace, &Workspace::analysisChanged, this, [this] {
+    connect(&workspace, &Workspace::analysed, this, [this] {
         m_found.clear();
         follow();
     });
@@ -50,7 +53,7 @@ const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.ch
 
 void FixSearch::follow() {
     m_job.cancel();
-    if (state() == State::NotSearched && m_workspace.analysis()->graph.ops().size() <= kMostOpsSearchedUnasked)
+    if (state() == State::NotSearched && m_workspace.written()->graph.ops().size() <= kMostOpsSearchedUnasked)
         return search();
     emit changed();
 }
@@ -62,7 +65,7 @@ void FixSearch::search() {
         emit changed();
     };
     m_job.start(
-        [analysis = m_workspace.analysis(), problems = m_workspace.problems(), problem](Progress& progress) {
+        [analysis = m_workspace.written(), problems = m_workspace.writtenProblems(), problem](Progress& progress) {
             const std::optional<Fix> fix = findFix(*analysis, (*problems)[problem], progress);
             return fix ? std::optional(checkedChangeOf(*fix, analysis->document)) : std::nullopt;
         },

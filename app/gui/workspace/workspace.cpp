@@ -1,5 +1,6 @@
 #include "app/gui/workspace/workspace.h"
 
+#include <QScopedValueRollback>
 #include <algorithm>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "engine/analysis/search.h"
 #include "engine/catalog.h"
 #include "engine/named_input.h"
+#include "engine/session/as_it_runs.h"
 
 namespace kernelscope {
 namespace {
@@ -23,17 +25,8 @@ NodeId worstNode(const std::vector<Problem>& problems) {
 
 }  // namespace
 
-struct Workspace::Findings {
-    Findings() = default;
-    Findings(std::shared_ptr<const Document> document, const Analysis* previous, Progress& progress)
-        : analysis(freedInBackground(analyse(std::move(document), progress, previous))) {
-        progress.step("Finding problems");
-        problems = std::make_shared<const std::vector<Problem>>(findProblems(*analysis));
-    }
-
-    std::shared_ptr<const Analysis> analysis, baseline;
-    std::shared_ptr<const std::vector<Problem>> problems;
-    std::shared_ptr<const Difference> difference;
+struct Workspace::Opened {
+    Findings findings;
     NodeId asked = NodeId::None;
     std::optional<Diagnostic> notFound;
 };
@@ -59,26 +52,34 @@ Workspace::Workspace() {
     });
     connect(&m_focus, &NodeFocus::changed, this, &Workspace::followSelection);
     connect(&m_editJob, &Job::cancelled, this, [this] { m_requests.clear(); });
+    // Where the usual runtime is slow to answer, cancelling leaves the graph as it was opened.
+    connect(&m_analysisJob, &Job::cancelled, this, [this] {
+        if (!outOfDate() || m_undoStack.count() > 0) return;
+        m_state.document = written()->document;
+        emit documentChanged();
+    });
 }
 
 Workspace::~Workspace() { m_undoStack.disconnect(); }
 
 void Workspace::open(Loader load, Opening opening, std::string node) {
-    if (opening == Opening::Reload && m_focus.node() != NodeId::None) node = m_analysis->graph[m_focus.node()].name;
+    if (opening == Opening::Reload && writtenSelection() != NodeId::None)
+        node = written()->graph[writtenSelection()].name;
     m_openJob.start(
         [load = std::move(load), node](Progress& progress) {
-            Findings findings(freedInBackground(std::make_shared<const Document>(load(progress))), nullptr, progress);
+            Opened found{
+                Findings(freedInBackground(std::make_shared<const Document>(load(progress))), nullptr, progress)};
             try {
-                if (!node.empty()) findings.asked = findNode(*findings.analysis, node);
+                if (!node.empty()) found.asked = findNode(*found.findings.written.analysis, node);
             } catch (const Error& error) {
-                findings.notFound = error.diagnostic();
+                found.notFound = error.diagnostic();
             }
-            return findings;
+            return found;
         },
-        [this, opening, began = revision()](Findings findings) {
-            const auto replace = [this, opening, findings = std::move(findings)] {
-                adopt(findings, opening);
-                if (findings.notFound && opening == Opening::Fresh) report(*findings.notFound);
+        [this, opening, began = revision()](Opened found) {
+            const auto replace = [this, opening, found = std::move(found)] {
+                adopt(found, opening);
+                if (found.notFound && opening == Opening::Fresh) report(*found.notFound);
             };
             beforeReplacing ? beforeReplacing(began, replace) : replace();
         });
@@ -94,7 +95,7 @@ void Workspace::close() {
     adopt({}, Opening::Fresh);
 }
 
-void Workspace::adopt(Findings findings, Opening opening) {
+void Workspace::adopt(Opened found, Opening opening) {
     m_analysisJob.cancel();
     m_editJob.cancel();
     m_requests.clear();
@@ -104,39 +105,98 @@ void Workspace::adopt(Findings findings, Opening opening) {
     m_fileIsGone = false;
     m_savedAt.clear();
     m_tensorFiles = {};
-    m_state = {findings.analysis ? findings.analysis->document : nullptr, ++m_lastRevision};
+    const std::shared_ptr<const Analysis>& analysis = found.findings.written.analysis;
+    m_state = {analysis ? analysis->document : nullptr, ++m_lastRevision};
     m_savedRevision = opening == Opening::Recovered ? 0 : m_state.revision;
     const bool reloaded = opening == Opening::Reload;
     if (!reloaded) m_focus.search({});
-    const bool showsWorst = findings.problems && findings.asked == NodeId::None && !reloaded;
-    const NodeId first = showsWorst ? worstNode(*findings.problems) : findings.asked;
+    if (!reloaded) m_view = View::AsItRuns;
+    m_showsWorst = analysis && found.asked == NodeId::None && !reloaded;
+    const NodeId first = m_showsWorst ? worstNode(*found.findings.written.problems) : found.asked;
     emit opened(opening);
-    publish(std::move(findings), first, reloaded);
+    publish(std::move(found.findings), first, reloaded);
     emit documentChanged();
     emit modifiedChanged();
+    if (opening == Opening::Fresh) askUsualRuntime();
+}
+
+void Workspace::askUsualRuntime() {
+    if (!usualRequest || !document() || document()->sessionRequest) return;
+    Document asking = withSessionRequest(*document(), usualRequest(*document()));
+    if (asking.sessionRequest) restore({std::make_shared<const Document>(std::move(asking)), m_state.revision});
 }
 
 void Workspace::publish(Findings findings, std::optional<NodeId> first, bool sameGraph) {
-    m_analysis = std::move(findings.analysis);
-    m_problems = std::move(findings.problems);
-    if (m_baseline) m_baseline->analysis = std::move(findings.baseline);
-    m_focus.follow(m_analysis, first);
-    m_difference = std::move(findings.difference);
-    m_chosenProblem = problemOf(m_focus.node());
-    emit analysisChanged(sameGraph);
+    const NodeId selected = first ? *first : writtenSelection();
+    const bool wasRunning = showsRunning();
+    const Session* const before = written() ? written()->session.get() : nullptr;
+    const Findings old = std::exchange(m_findings, std::move(findings));
+    if (m_baseline) m_baseline->analysis = m_findings.written.compared;
+    const bool hasNewSession = written() && written()->session.get() != before;
+    // The nodes of another session have other ids.
+    const bool keepsIds = wasRunning == showsRunning() && !(wasRunning && hasNewSession);
+    if (hasNewSession && m_showsWorst) {
+        m_meant = worstNode(*writtenProblems());
+    } else if (first || !keepsIds) {
+        m_meant = selected;
+    }
+    const bool selectsAnew = first || !keepsIds || (hasNewSession && m_showsWorst);
+    moveFocus(selectsAnew ? std::optional(shownNodeFor(*m_meant)) : std::nullopt);
+    emit analysed(sameGraph);
+    emit analysisChanged(sameGraph && keepsIds);
     emit comparisonChanged();
-    if (const auto next = std::exchange(m_nextSelection, std::nullopt)) m_focus.select(next->first, next->second);
+    if (const auto next = std::exchange(m_nextSelection, std::nullopt))
+        m_focus.select(shownNodeFor(next->first), next->second);
+}
+
+void Workspace::moveFocus(std::optional<NodeId> first) {
+    m_focus.follow(analysis(), first);
+    m_chosenProblem = problemOf(m_focus.node());
+}
+
+void Workspace::showView(View view) {
+    const bool wasRunning = showsRunning();
+    m_meant = writtenSelection();
+    m_view = view;
+    if (wasRunning == showsRunning()) return;
+    const std::optional<std::size_t> problem = m_chosenProblem;
+    moveFocus(shownNodeFor(*m_meant));
+    if (problem && holds((*problems())[*problem], m_focus.node())) m_chosenProblem = problem;
+    emit analysisChanged(false);
+    emit comparisonChanged();
+    emit problemChosen();
+}
+
+NodeId Workspace::shownNodeFor(NodeId node) const { return showsRunning() ? runningNodeFor(*written(), node) : node; }
+
+NodeId Workspace::writtenSelection() const {
+    if (!showsRunning()) return m_focus.node();
+    return m_meant && written()->graph.contains(*m_meant) ? *m_meant : writtenNodeFor(*written(), m_focus.node());
+}
+
+void Workspace::selectWritten(NodeId node) {
+    m_focus.select(shownNodeFor(node));
+    // Several written nodes share a fused one, and panels are to show this one.
+    if (showsRunning() && std::exchange(m_meant, node) != node) {
+        const QScopedValueRollback keeping(m_keepsMeant, true);
+        emit m_focus.changed();
+    }
+}
+
+void Workspace::selectConversion(std::uint32_t conversion) {
+    if (showsRunning()) return m_focus.select(runningNodeForConversion(*written(), conversion));
+    m_focus.selectConversion(conversion);
 }
 
 void Workspace::reanalyse() {
     if (!m_state.document) return;
     m_analysisJob.start(
-        [document = m_state.document, previous = m_analysis, baseline = m_baseline](Progress& progress) {
+        [document = m_state.document, previous = written(), baseline = m_baseline](Progress& progress) {
             Findings findings(document, previous.get(), progress);
             if (baseline) {
-                findings.baseline =
-                    baseline->analysis ? baseline->analysis : freedInBackground(analyse(baseline->document, progress));
-                findings.difference = std::make_shared<const Difference>(diff(*findings.baseline, *findings.analysis));
+                findings.compareWith(
+                    baseline->analysis ? baseline->analysis : freedInBackground(analyse(baseline->document, progress)),
+                    progress);
             }
             return findings;
         },
@@ -160,6 +220,7 @@ void Workspace::restore(const State& state) {
 }
 
 void Workspace::apply(EditRequest request) {
+    m_showsWorst = false;
     m_requests.push_back(std::move(request));
     if (m_requests.size() == 1) applyNext();
 }
@@ -213,7 +274,7 @@ void Workspace::selectWhenAnalysed(NodeId node, NodeFocus::Move move) {
     if (outOfDate()) {
         m_nextSelection = {node, move};
     } else {
-        m_focus.select(node, move);
+        m_focus.select(shownNodeFor(node), move);
     }
 }
 
@@ -247,20 +308,20 @@ void Workspace::beginWhatIf(const QString& title) {
     if (m_baseline && m_baseline->undoIndex) {
         m_baseline->title += "; " + title;
     } else {
-        m_difference.reset();
-        m_baseline = Baseline{title, document(), outOfDate() ? nullptr : m_analysis, m_undoStack.index()};
+        m_findings.endComparison();
+        m_baseline = Baseline{title, document(), outOfDate() ? nullptr : written(), m_undoStack.index()};
     }
 }
 
 void Workspace::compareWith(const QString& title, Document other) {
-    m_difference.reset();
+    m_findings.endComparison();
     m_baseline = Baseline{title, freedInBackground(std::make_shared<const Document>(std::move(other)))};
     reanalyse();
 }
 
 void Workspace::endComparison() {
     if (!std::exchange(m_baseline, std::nullopt)) return;
-    m_difference.reset();
+    m_findings.endComparison();
     if (m_analysisJob.running()) reanalyse();
     emit comparisonChanged();
 }
@@ -271,28 +332,30 @@ void Workspace::discardWhatIf() {
 }
 
 std::optional<std::size_t> Workspace::problemOf(NodeId node) const {
-    for (std::size_t index = 0; m_problems && index < m_problems->size(); ++index) {
-        if (holds((*m_problems)[index], node)) return index;
+    for (std::size_t index = 0; problems() && index < problems()->size(); ++index) {
+        if (holds((*problems())[index], node)) return index;
     }
     return std::nullopt;
 }
 
 void Workspace::followSelection() {
-    if (m_chosenProblem && holds((*m_problems)[*m_chosenProblem], m_focus.node())) return;
+    if (!m_keepsMeant) m_meant.reset();
+    m_showsWorst = false;
+    if (m_chosenProblem && holds((*problems())[*m_chosenProblem], m_focus.node())) return;
     const std::optional<std::size_t> problem = problemOf(m_focus.node());
     if (std::exchange(m_chosenProblem, problem) != problem) emit problemChosen();
 }
 
 void Workspace::chooseProblem(std::size_t index) {
     m_chosenProblem = index;
-    const Problem& problem = (*m_problems)[index];
+    const Problem& problem = (*problems())[index];
     if (!problem.nodes.empty()) m_focus.select(problem.nodes.front());
     emit problemChosen();
 }
 
 void Workspace::stepThroughProblems(int direction) {
-    if (!m_problems || m_problems->empty()) return;
-    const std::size_t count = m_problems->size();
+    if (!problems() || problems()->empty()) return;
+    const std::size_t count = problems()->size();
     const std::size_t from = m_chosenProblem.value_or(direction > 0 ? count - 1 : 0);
     chooseProblem((from + (direction > 0 ? 1 : count - 1)) % count);
 }

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "app/gui/base/job.h"
+#include "app/gui/workspace/findings.h"
 #include "app/gui/workspace/fix_search.h"
 #include "app/gui/workspace/node_focus.h"
 #include "engine/analysis/problems.h"
@@ -15,10 +16,9 @@
 #include "engine/editing/edit.h"
 #include "engine/input_guard.h"
 #include "engine/retarget.h"
+#include "engine/session/session_request.h"
 
 namespace kernelscope {
-
-struct Difference;
 
 /// Edits that make one undo step.
 struct EditRequest {
@@ -52,6 +52,8 @@ public:
     /// Whether closing should ask about a change. A log or a profile that can be attached again need not be saved.
     enum class Keep : std::uint8_t { WorthSaving, Passing };
 
+    enum class View : std::uint8_t { AsWritten, AsItRuns };
+
     Workspace();
     ~Workspace() override;
 
@@ -67,20 +69,37 @@ public:
     /// Stands between a file that has been read and the open graph, which may have been edited meanwhile. It gets the
     /// revision at which opening began, and calls `replace` if the graph may go.
     std::function<void(std::uint64_t revision, std::function<void()> replace)> beforeReplacing;
+    /// The runtime to ask about a document that has just been opened. Until it answers, the graph shows as written.
+    std::function<SessionRequest(const Document&)> usualRequest;
 
     /// Null until something is open. After an edit it is ahead of the analysis for a moment.
     const std::shared_ptr<const Document>& document() const { return m_state.document; }
-    const std::shared_ptr<const Analysis>& analysis() const { return m_analysis; }
-    const std::shared_ptr<const std::vector<Problem>>& problems() const { return m_problems; }
-    bool outOfDate() const { return m_analysis && m_analysis->document != m_state.document; }
+    /// These two are of the view that is shown, and so is every id in the focus.
+    const std::shared_ptr<const Analysis>& analysis() const { return shown().analysis; }
+    const std::shared_ptr<const std::vector<Problem>>& problems() const { return shown().problems; }
+    /// Of the document's own nodes, which edits, fixes and runs are about.
+    const std::shared_ptr<const Analysis>& written() const { return m_findings.written.analysis; }
+    const std::shared_ptr<const std::vector<Problem>>& writtenProblems() const { return m_findings.written.problems; }
+    bool outOfDate() const { return written() && written()->document != m_state.document; }
     void reanalyse();
+
+    bool canShowRunning() const { return m_findings.running.analysis != nullptr; }
+    bool showsRunning() const { return m_view == View::AsItRuns && canShowRunning(); }
+    /// The selection moves to the node that stands for it there.
+    void showView(View view);
+    /// A written node's counterpart in the view that is shown, and the selection's among the written nodes.
+    NodeId shownNodeFor(NodeId node) const;
+    NodeId writtenSelection() const;
+    /// These take what is the written analysis's.
+    void selectWritten(NodeId node);
+    void selectConversion(std::uint32_t conversion);
 
     /// Made on another thread, in the order asked.
     void apply(EditRequest request);
     /// One named undo step. A document that cannot be analysed is undone again.
     void change(const QString& title, Document next, Keep keep = Keep::WorthSaving);
     void changeTarget(const QString& title, TargetChange change, bool onTrial = false);
-    /// Selects the node once the analysis has caught up with the document.
+    /// Selects the written node once the analysis has caught up with the document.
     void selectWhenAnalysed(NodeId node, NodeFocus::Move move);
 
     /// Names the document's content, for `markSaved`.
@@ -103,7 +122,9 @@ public:
     const std::optional<Baseline>& baseline() const { return m_baseline; }
 
     /// From the baseline to the current analysis; null without both.
-    const std::shared_ptr<const Difference>& difference() const { return m_difference; }
+    const std::shared_ptr<const Difference>& difference() const { return shown().difference; }
+    /// The baseline in the view that is shown.
+    const std::shared_ptr<const Analysis>& compared() const { return shown().compared; }
 
     /// Selects the problem's costliest node.
     void chooseProblem(std::size_t index);
@@ -117,7 +138,9 @@ signals:
     /// Before `analysisChanged`.
     void opened(kernelscope::Workspace::Opening opening);
     void documentChanged();
-    /// `sameGraph` is false where the view should start anew.
+    /// There is a new `written`. `sameGraph` is false for another document.
+    void analysed(bool sameGraph);
+    /// After that, and when the view is switched. `sameGraph` is false where the canvas should start anew.
     void analysisChanged(bool sameGraph);
     void modifiedChanged();
     void comparisonChanged();
@@ -134,14 +157,17 @@ private:
         std::shared_ptr<const Document> document;
         std::uint64_t revision = 0;
     };
-    struct Findings;
+    struct Opened;
     class Step;
 
+    const Findings::Side& shown() const { return showsRunning() ? m_findings.running : m_findings.written; }
     void applyNext();
+    void askUsualRuntime();
+    void moveFocus(std::optional<NodeId> first);
     void followSelection();
     std::optional<std::size_t> problemOf(NodeId node) const;
     void restore(const State& state);
-    void adopt(Findings findings, Opening opening);
+    void adopt(Opened found, Opening opening);
     void publish(Findings findings, std::optional<NodeId> first, bool sameGraph);
 
     Activity m_activity;
@@ -156,12 +182,15 @@ private:
     bool m_fileIsGone = false;
     std::filesystem::path m_savedAt;
     InputGuard m_tensorFiles;
-    std::shared_ptr<const Analysis> m_analysis;
-    std::shared_ptr<const std::vector<Problem>> m_problems;
+    Findings m_findings;
+    View m_view = View::AsItRuns;
+    /// The written node that the selection stands for, where it was chosen as that. A fused node stands for several.
+    std::optional<NodeId> m_meant;
+    bool m_keepsMeant = false;
+    bool m_showsWorst = false;  ///< the user has selected nothing yet
     std::optional<std::size_t> m_chosenProblem;
     std::optional<Baseline> m_baseline;
     std::optional<std::pair<NodeId, NodeFocus::Move>> m_nextSelection;
-    std::shared_ptr<const Difference> m_difference;
     FixSearch m_fixes{*this};
 };
 

@@ -7,6 +7,7 @@
 #include "engine/analysis/pin_names.h"
 #include "engine/graph/narrowing.h"
 #include "engine/ops/inference.h"
+#include "engine/session/consultation.h"
 
 namespace kernelscope {
 namespace {
@@ -20,18 +21,7 @@ bool hasKernel(const Analysis& analysis, NodeId op) {
     return !lacksKernel(analysis, op) && analysis.statusOf(op) != Status::Unknown;
 }
 
-bool doesHarm(const Analysis& before, const Analysis& after) {
-    std::size_t warnings = 0, oldWarnings = 0;
-    for (const NodeId op : after.graph.ops()) {
-        const bool existed = before.graph.contains(op) && !before.graph[op].isSource();
-        if (lacksKernel(after, op) && !(existed && lacksKernel(before, op))) return true;
-        if (!existed || lacksKernel(before, op)) continue;
-        warnings += after.trace(op).warnings.size();
-        oldWarnings += before.trace(op).warnings.size();
-    }
-    return warnings > oldWarnings || after.summary.unknown > before.summary.unknown ||
-           after.warnings.size() > before.warnings.size();
-}
+bool isNoAdvice(const Reason& warning) { return warning.rule->role != Rule::Role::Advice; }
 
 bool helps(const Problem& problem, const Analysis& before, const Analysis& after) {
     const Summary &old = before.summary, &now = after.summary;
@@ -60,19 +50,45 @@ bool isMendable(ProblemKind kind) {
 
 }  // namespace
 
+bool fixes::doesHarm(const Analysis& before, const Analysis& after) {
+    if (before.session && !after.session) return true;
+    if (after.summary.failedInSession && !before.summary.failedInSession) return true;
+    std::size_t warnings = 0, oldWarnings = 0;
+    for (const NodeId op : after.graph.ops()) {
+        const bool existed = before.graph.contains(op) && !before.graph[op].isSource();
+        if (lacksKernel(after, op) && !(existed && lacksKernel(before, op))) return true;
+        if (!existed || lacksKernel(before, op)) continue;
+        warnings += std::ranges::count_if(after.trace(op).warnings, isNoAdvice);
+        oldWarnings += std::ranges::count_if(before.trace(op).warnings, isNoAdvice);
+    }
+    return warnings > oldWarnings || after.summary.unknown > before.summary.unknown ||
+           after.warnings.size() > before.warnings.size();
+}
+
+std::shared_ptr<const Analysis> fixes::tryDocument(const Analysis& analysis, const Document& document,
+                                                   Progress& progress) {
+    return analyseAtDepth(std::make_shared<const Document>(document), *analysis.policy, analysis.registry, Depth::Trial,
+                          progress, &analysis);
+}
+
 std::shared_ptr<const Analysis> whatIf(const Analysis& analysis, std::span<const Edit> edits, Progress& progress) {
-    const auto select = [&](const Document& document, const Analysis& previous) {
-        return analyseWith(std::make_shared<const Document>(document), *analysis.policy, analysis.registry, progress,
-                           &previous);
-    };
     Document edited = applyEdits(*analysis.document, edits, analysis.policy->info().dialect);
-    auto result = select(edited, analysis);
+    auto result = fixes::tryDocument(analysis, edited, progress);
     if (!hasUnnamedPins(edited.graph)) return result;
     namePins(edited.graph, *result);
-    return select(edited, *result);
+    return fixes::tryDocument(*result, edited, progress);
+}
+
+std::string effectTextOf(const Fix& fix) {
+    return fix.checked ? effectText(fix.effect.before, fix.effect.after)
+                       : "not checked, since only a runtime can be asked again, and a saved graph cannot";
 }
 
 std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Progress& progress) {
+    if (analysis.session) {
+        if (auto fix = fixes::findFixInSession(analysis, problem, progress)) return fix;
+        if (problem.nodes.empty() || !analysis.session->canBeAskedAgain) return std::nullopt;
+    }
     // An edit forgets declared types, so any change would seem to mend a clash with one.
     if (std::ranges::any_of(problem.nodes,
                             [&](NodeId op) { return analysis.graph[op].clash && analysis.isRefused(op); }))
@@ -97,7 +113,7 @@ std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Pro
     std::shared_ptr<const Analysis> bestResult;
     for (const Proposal& proposal : proposals) {
         auto result = whatIf(analysis, proposal.edits, progress);
-        if (doesHarm(analysis, *result) || !helps(problem, analysis, *result)) continue;
+        if (fixes::doesHarm(analysis, *result) || !helps(problem, analysis, *result)) continue;
         if (best && meritOf(proposal, *result) >= meritOf(*best, *bestResult)) continue;
         best = &proposal;
         bestResult = std::move(result);
@@ -113,6 +129,7 @@ std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Pro
             .result = bestResult,
             .whereRun = fixes::whereLinesWereRun(analysis)};
     std::ranges::move(fixes::outputLines(analysis, *bestResult), std::back_inserter(fix.code));
+    fix.losesPrecision = fix.optional;
     if (fix.optional) fix.risk.insert(0, "This saves conversions, and restores no precision. ");
     return fix;
 }
@@ -127,8 +144,9 @@ std::vector<Fix> planFixes(const Analysis& analysis, Progress& progress) {
         const Analysis& current = plan.empty() ? analysis : *plan.back().result;
         std::size_t costProblems = 0;
         for (const Problem& problem : findProblems(current)) {
-            const std::tuple key(problem.kind, problem.nodes.front(), problem.title);
-            if (problem.harmless || !isMendable(problem.kind) || hopeless.contains(key) ||
+            const std::tuple key(problem.kind, problem.nodes.empty() ? NodeId::None : problem.nodes.front(),
+                                 problem.title);
+            if (problem.harmless || !(isMendable(problem.kind) || current.session) || hopeless.contains(key) ||
                 (problem.kind > ProblemKind::FellBack && ++costProblems > kMostCostProblems))
                 continue;
             std::optional<Fix> fix = findFix(current, problem, progress);

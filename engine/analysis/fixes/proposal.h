@@ -26,6 +26,11 @@ struct Proposal {
     std::vector<std::string> code;
     std::size_t addedCasts = 0;
 
+    // Of one that a session's finding calls for.
+    std::shared_ptr<const SessionRequest> request;  ///< in place of the document's
+    std::string risk, whereRun;
+    bool optional = false;  ///< it changes what the model takes or gives
+
     Loss loss() const;
 };
 
@@ -47,5 +52,12 @@ std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& type
 /// Puts each op that Casts can mend between Casts.
 std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem,
                                      Progress& progress);
+
+std::optional<Fix> findFixInSession(const Analysis& analysis, const Problem& problem, Progress& progress);
+
+/// Another document under the analysis's policy and registry.
+std::shared_ptr<const Analysis> tryDocument(const Analysis& analysis, const Document& document, Progress& progress);
+/// Whether something fails, or is in doubt, that did not before.
+bool doesHarm(const Analysis& before, const Analysis& after);
 
 }  // namespace kernelscope::fixes

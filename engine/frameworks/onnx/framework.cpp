@@ -8,6 +8,7 @@
 #include "engine/frameworks/onnx/reader/tensor_file.h"
 #include "engine/frameworks/onnx/records/messages.h"
 #include "engine/frameworks/onnx/records/profile.h"
+#include "engine/frameworks/onnx/session/runtime.h"
 #include "engine/frameworks/onnx/unread_kinds.h"
 
 namespace kernelscope {
@@ -27,6 +28,7 @@ Framework onnxFramework() {
         .logNaming = {.keepsNodeNames = true,
                       .releaseIn = logs::onnxRuntimeReleaseIn,
                       .errorMark = "[ONNXRuntimeError]"},
+        .runtime = &onnxRuntimeItself(),
     };
 }
 

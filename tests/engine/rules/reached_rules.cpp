@@ -7,6 +7,7 @@
 #include "engine/analysis/recorded.h"
 #include "engine/base/json_parser.h"
 #include "engine/reports/json_report.h"
+#include "engine/session/as_it_runs.h"
 
 namespace kernelscope::testing {
 namespace {
@@ -67,6 +68,7 @@ std::map<std::string, std::string> rulesReachedBy(const Analysis& analysis) {
     }
     for (const Problem& problem : findProblems(analysis)) collector.add(problem.reasons);
     collector.addReport(analysis);
+    if (Progress progress; canShowAsItRuns(analysis)) collector.add(*asItRuns(analysis, progress));
     return std::move(collector.rules);
 }
 

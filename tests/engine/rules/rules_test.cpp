@@ -8,6 +8,7 @@
 #include "engine/base/json_parser.h"
 #include "engine/base/text.h"
 #include "tests/engine/rules/reached_rules.h"
+#include "tests/engine/sessions/session_models.h"
 #include "tests/engine/small_graphs.h"
 #include "tests/support/suites.h"
 #include "tests/support/test_files.h"
@@ -31,6 +32,23 @@ std::map<std::string, Json> rowsByRule() {
         }
     }
     return rows;
+}
+
+Input inputOf(const Json& graph) {
+    Input input = Input::fromBytes("graph", Json(graph).set("kernelscope_graph", 1).dump());
+    input.path = sourcePath(kTables) / "graph";  // some rows name a registry there
+    return input;
+}
+
+/// A row gives a `graph`, perhaps with the one that was `saved` of it; or a `model` of tests/data/onnxruntime/sessions,
+/// whose saved graph is joined unless the runtime is to be asked at a `level`.
+Document documentOf(const Json& row) {
+    const std::string model(row["model"].text());
+    if (row.find("level")) return askingRuntime(model, {.level = std::string(row["level"].text())});
+    if (!model.empty()) return withSavedGraph(model);
+    Progress progress;
+    const Document document = readDocument(inputOf(row["graph"]), progress);
+    return row.find("saved") ? attachOptimised(document, inputOf(row["saved"]), progress) : document;
 }
 
 std::set<std::string> rulesDefinedIn(const QString& source) {
@@ -74,10 +92,8 @@ private slots:
     void itsGraphReachesTheRule() {
         QFETCH(QString, id);
         const Json& row = m_rows.at(id.toStdString());
-        Input input = Input::fromBytes("graph", Json(row["graph"]).set("kernelscope_graph", 1).dump());
-        input.path = sourcePath(kTables) / "graph";  // some rows name a registry there
-        Progress progress;
-        const auto reached = rulesReachedBy(*analysed(readDocument(input, progress)));
+        if (row.find("level") && testRuntime().empty()) QSKIP(kNoRuntime);
+        const auto reached = rulesReachedBy(*analysed(documentOf(row)));
         QVERIFY(reached.contains(id.toStdString()));
         COMPARE_TEXT(reached.at(id.toStdString()), row["says"].text());
     }

@@ -244,8 +244,9 @@ public:
                          .help = "The execution providers, in order of priority",
                          .fallback = Json::Array{"cpu"},
                          .choices = {Json::Array{"cpu"}, Json::Array{"cuda", "cpu"}}}},
-            .caveats = {"Graph optimisations are not modelled: at its default level ONNX Runtime first folds and fuses "
-                        "nodes. To see that graph, save it with SessionOptions.optimized_model_filepath and open it."}};
+            .caveats = {"This describes the graph as written. By default ONNX Runtime first folds and fuses nodes, so "
+                        "what runs can differ much. To see that, choose a runtime (--runtime), or give a graph that "
+                        "one has saved (--optimised)."}};
         return kInfo;
     }
 

@@ -20,28 +20,6 @@ constexpr auto kProviderNames = std::to_array<std::string_view>(
      "JS",       "MIGraphX", "NNAPI",   "NvTensorRTRTX", "OpenVINO", "QNN",   "RKNPU",  "ROCm", "SNPE",
      "TensorRT", "TVM",      "VitisAI", "VSINPU",        "WebGPU",   "WebNN", "XNNPACK"});
 
-/// As the target lists them, with the CPU last if it is not listed.
-std::vector<Symbol> askedProviders(const Setting& setting) {
-    const Json& given = setting.options["providers"];
-    std::vector<std::string_view> names = given.isString() ? split(given.text(), ',') : std::vector<std::string_view>();
-    for (const Json& name : given.items()) names.push_back(name.text());
-    names.push_back(kCpu.view());
-    std::vector<Symbol> providers;
-    for (const std::string_view name : names) {
-        const Symbol provider = providerNamed(name);
-        if (provider.empty()) {
-            throw Error(
-                {.place = "target.providers",
-                 .cause = fmt::format("\"{}\" is no execution provider that Kernelscope knows", printable(name)),
-                 .hint = std::string(
-                     trimmed(didYouMean(name, kProviderNames) +
-                             " It has the kernels of \"cuda\" and \"cpu\"; give them in order of priority."))});
-        }
-        if (std::ranges::find(providers, provider) == providers.end()) providers.push_back(provider);
-    }
-    return providers;
-}
-
 bool isModelled(Symbol provider) { return std::ranges::count(allProviders(), provider, &Provider::name) > 0; }
 
 bool hasKernelsOf(Symbol provider, const Setting& setting) {
@@ -83,14 +61,35 @@ bool isOnDevice(Symbol provider) {
     return found != allProviders().end() && found->onDevice;
 }
 
+std::vector<Symbol> askedProviders(const Json& options) {
+    const Json& given = options["providers"];
+    std::vector<std::string_view> names = given.isString() ? split(given.text(), ',') : std::vector<std::string_view>();
+    for (const Json& name : given.items()) names.push_back(name.text());
+    names.push_back(kCpu.view());
+    std::vector<Symbol> providers;
+    for (const std::string_view name : names) {
+        const Symbol provider = providerNamed(name);
+        if (provider.empty()) {
+            throw Error(
+                {.place = "target.providers",
+                 .cause = fmt::format("\"{}\" is no execution provider that Kernelscope knows", printable(name)),
+                 .hint = std::string(
+                     trimmed(didYouMean(name, kProviderNames) +
+                             " It has the kernels of \"cuda\" and \"cpu\"; give them in order of priority."))});
+        }
+        if (std::ranges::find(providers, provider) == providers.end()) providers.push_back(provider);
+    }
+    return providers;
+}
+
 std::vector<Symbol> providersOf(const Setting& setting) {
-    std::vector<Symbol> providers = askedProviders(setting);
+    std::vector<Symbol> providers = askedProviders(setting.options);
     std::erase_if(providers, std::not_fn(isModelled));
     return providers;
 }
 
 std::optional<UnknownProvider> firstUnknownProvider(const Setting& setting) {
-    const std::vector<Symbol> asked = askedProviders(setting);
+    const std::vector<Symbol> asked = askedProviders(setting.options);
     const auto isOff = [&setting](Symbol provider) {
         return std::ranges::any_of(setting.options["disabled_backends"].items(),
                                    [provider](const Json& name) { return providerNamed(name.text()) == provider; });

@@ -30,6 +30,8 @@ const Provider* findProvider(std::string_view name);
 bool isOnDevice(Symbol provider);
 /// `WebGPU` for `webgpu` or `WebGpuExecutionProvider`; empty if ONNX Runtime has no such provider that we know of.
 Symbol providerNamed(std::string_view name);
+/// All that the target's options ask for, in order of priority, with the CPU last if it is not listed. Throws `Error`.
+std::vector<Symbol> askedProviders(const Json& options);
 /// Those that we model, in order of priority; the CPU is always among them. Throws `Error` for a name that is no
 /// provider's.
 std::vector<Symbol> providersOf(const Setting& setting);

@@ -67,8 +67,9 @@ class Builder {
 public:
     explicit Builder(Model& model, Bindings bindings = {}) : m_model(model), m_bindings(std::move(bindings)) {}
 
-    Graph buildMain(const onnx::GraphProto& graph) && {
+    Graph buildMain(const onnx::GraphProto& graph, Origins& origins) && {
         addGraph(graph, m_scopes.emplace_back());
+        origins = std::move(m_origins);
         return finish();
     }
 
@@ -92,7 +93,7 @@ public:
     }
 
 private:
-    NodeId add(Node node, std::string_view name, Claim claim, const Scope& scope) {
+    NodeId add(Node node, std::string_view name, Claim claim, const Scope& scope, Origins::Message origin = {}) {
         m_model.progress.step("Building the graph");
         if (++m_model.nodes > limits::kNodes) {
             m_model.fail("", fmt::format("more nodes and sources than the limit of {}, with functions expanded",
@@ -102,6 +103,7 @@ private:
             name.empty() ? fmt::format("{}{}_{}", scope.prefix, nameOf(node.kind), m_drafts.size()) : cleanText(name);
         node.subgraph = scope.subgraph;
         m_drafts.push_back({std::move(node), claim, &scope});
+        m_origins.nodes.push_back(origin);
         return static_cast<NodeId>(m_drafts.size() - 1);
     }
 
@@ -113,6 +115,7 @@ private:
     }
 
     void addGraph(const onnx::GraphProto& graph, Scope& scope) {
+        m_origins.graphs.push_back(&graph);
         for (const auto* list : {&graph.output(), &graph.value_info()}) {
             for (const onnx::ValueInfoProto& info : *list) {
                 if (info.type().value_case() != onnx::TypeProto::VALUE_NOT_SET)
@@ -127,19 +130,19 @@ private:
             if (weights.contains(input.name())) continue;
             Node source{.kind = NodeKind::Input,
                         .outputs = {m_model.tensors.typeOf(input.type(), "input " + input.name())}};
-            define(scope, input.name(),
-                   {add(std::move(source), input.name(), scope.outer ? Claim::Source : Claim::GraphInput, scope)});
+            const Claim claim = scope.outer ? Claim::Source : Claim::GraphInput;
+            define(scope, input.name(), {add(std::move(source), input.name(), claim, scope, &input)});
         }
         // Of two initializers with one name, ONNX Runtime keeps the last.
-        const auto addWeight = [&](const std::string& name, Node source) {
-            scope.values[name] = {add(std::move(source), name, Claim::Source, scope)};
+        const auto addWeight = [&](const std::string& name, Node source, Origins::Message origin) {
+            scope.values[name] = {add(std::move(source), name, Claim::Source, scope, origin)};
         };
         for (const onnx::TensorProto& tensor : graph.initializer())
-            addWeight(tensor.name(),
-                      m_model.tensors.sourceOf(tensor, NodeKind::Weight, "initializer " + tensor.name()));
+            addWeight(tensor.name(), m_model.tensors.sourceOf(tensor, NodeKind::Weight, "initializer " + tensor.name()),
+                      &tensor);
         for (const onnx::SparseTensorProto& tensor : graph.sparse_initializer()) {
             const std::string& name = tensor.values().name();
-            addWeight(name, m_model.tensors.denseSourceOf(tensor, NodeKind::Weight, "initializer " + name));
+            addWeight(name, m_model.tensors.denseSourceOf(tensor, NodeKind::Weight, "initializer " + name), &tensor);
         }
         addNodes(graph.node(), scope);
         for (const onnx::ValueInfoProto& output : graph.output()) scope.outputs.emplace_back(output.name());
@@ -175,7 +178,7 @@ private:
             if (isValue && bound(attribute)) source = m_model.tensors.constantOf(*bound(attribute), "node " + name);
         }
         if (name != proto.output(0)) source.valueNames = {cleanText(proto.output(0))};
-        define(scope, proto.output(0), {add(std::move(source), name, Claim::Source, scope)});
+        define(scope, proto.output(0), {add(std::move(source), name, Claim::Source, scope, &proto)});
     }
 
     /// An unnamed node takes the scope of its output's name, where that has one.
@@ -214,7 +217,7 @@ private:
         const Claim claim = proto.name().empty() ? Claim::MadeUp
                             : scope.outer        ? Claim::NamedOpInSubgraph
                                                  : Claim::NamedOp;
-        const NodeId id = add(std::move(node), name, claim, scope);
+        const NodeId id = add(std::move(node), name, claim, scope, &proto);
         m_drafts.back().proto = &proto;
         for (const std::size_t subgraph : owned) m_subgraphs[subgraph].owner = id;
         for (int output = 0; output < proto.output_size(); ++output) {
@@ -300,6 +303,7 @@ private:
             Node& node = m_drafts[index].node;
             const std::string wanted = node.name;
             while (!claim(node.name, node.outputs.size())) node.name = fmt::format("{}#{}", wanted, ++uses[wanted]);
+            if (node.name != wanted && node.isSource() && node.valueNames.empty()) node.valueNames = {wanted};
             if (node.name != wanted && m_drafts[index].claim == Claim::NamedOp) {
                 m_model.tensors.warn("node " + node.name,
                                      "several nodes or inputs share a name, so the later ones are numbered");
@@ -331,6 +335,7 @@ private:
     std::deque<Scope> m_scopes;
     std::deque<Draft> m_drafts;  // by node id
     std::vector<Subgraph> m_subgraphs;
+    Origins m_origins;
 };
 
 }  // namespace
@@ -340,6 +345,12 @@ bool statesOutputs(const Node& op) {
 }
 
 Graph buildGraph(const Input& input, const onnx::ModelProto& model, TensorReader& tensors, Progress& progress) {
+    Origins unwanted;
+    return buildGraphWithOrigins(input, model, tensors, unwanted, progress);
+}
+
+Graph buildGraphWithOrigins(const Input& input, const onnx::ModelProto& model, TensorReader& tensors, Origins& origins,
+                            Progress& progress) {
     Model shared{input, tensors, progress};
     for (const onnx::FunctionProto& proto : model.functions()) {
         Function function{&proto};
@@ -349,7 +360,7 @@ Graph buildGraph(const Input& input, const onnx::ModelProto& model, TensorReader
         const auto overload = newerFields(proto.unknown_fields(), kFunctionOverloadField);
         shared.functions.emplace(functionKey(proto.domain(), proto.name(), overload), std::move(function));
     }
-    return Builder(shared).buildMain(model.graph());
+    return Builder(shared).buildMain(model.graph(), origins);
 }
 
 }  // namespace kernelscope::onnx_reader

@@ -4,6 +4,7 @@
 #include "engine/frameworks/onnx/ops/rules.h"
 #include "engine/frameworks/onnx/reader/graph_builder.h"
 #include "engine/frameworks/onnx/reader/ort_model.h"
+#include "engine/graph/model_file.h"
 #include "engine/ops/inference.h"
 
 namespace kernelscope {
@@ -68,6 +69,17 @@ void dropInferableTypes(Graph& graph, const OpLanguage& language, TensorReader& 
     }
 }
 
+ModelFile modelFileOf(const Input& input, const Graph& graph, const onnx_reader::Origins& origins) {
+    ModelFile file{.input = input, .graph = graph, .unnamed = std::vector<bool>(graph.idLimit())};
+    if (!input.path.empty()) {
+        // A mapped file that someone cuts short would end the program.
+        file.input = {.name = input.name, .path = absolute(input.path)};
+        file.stamp = FileStamp::of(input.path);
+    }
+    for (const NodeId op : graph.ops()) file.unnamed[indexOf(op)] = origins.of<onnx::NodeProto>(op)->name().empty();
+    return file;
+}
+
 }  // namespace
 
 bool isOnnxModel(const Input& input, std::string_view /*head*/) {
@@ -109,8 +121,10 @@ Document readOnnxModel(const Input& input, Progress& progress) {
                      fmt::format("opset {} is newer than this release: types are inferred as in opset {}", opset,
                                  ops::lastOnnxOpset()));
     }
-    document.graph = onnx_reader::buildGraph(input, *model.proto, tensors, progress);
+    onnx_reader::Origins origins;
+    document.graph = onnx_reader::buildGraphWithOrigins(input, *model.proto, tensors, origins, progress);
     dropInferableTypes(document.graph, language, tensors, progress);
+    if (!isOrt) document.modelFile = std::make_shared<const ModelFile>(modelFileOf(input, document.graph, origins));
     document.companions = tensors.externalFiles();
     return document;
 }

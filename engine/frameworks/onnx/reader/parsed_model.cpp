@@ -53,6 +53,7 @@ private:
     bool parseChild(Message* child, const WireHeader& field) {
         if (field.payload.size() > kSmallTensorBytes) {
             parseInto(*child, field.payload);
+            if constexpr (std::is_same_v<Message, onnx::TensorProto>) m_model.messages[child] = field.payload;
         } else {
             merge(*child, field.payload);
         }

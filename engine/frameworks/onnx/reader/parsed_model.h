@@ -20,6 +20,8 @@ struct ParsedModel {
     std::unique_ptr<onnx::ModelProto> proto = std::make_unique<onnx::ModelProto>();
     /// Where those elements lie in the input, packed and little-endian; empty if they are in another encoding.
     std::unordered_map<const onnx::TensorProto*, std::string_view> skipped;
+    /// The whole message of each tensor that is large, for writing it again.
+    std::unordered_map<const onnx::TensorProto*, std::string_view> messages;
 };
 
 /// Whether the top-level fields are a `ModelProto`'s, even if the bytes are cut off.

@@ -143,6 +143,7 @@ std::optional<LogEntry> someNodesPlaced(std::string_view /*before*/, Cursor& aft
 std::optional<LogEntry> allNodesPlaced(std::string_view /*before*/, Cursor& after) {
     LogEntry entry = remark("");
     const std::string provider = takePlace(after, entry).first;
+    entry.backend = Symbol(provider);
     entry.diagnosis =
         provider == "CPU"
             ? "Every node runs on the CPU. If another provider was asked for, it took none, or was not loaded."

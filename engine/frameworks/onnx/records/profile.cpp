@@ -152,7 +152,7 @@ std::vector<ProfileRow> readOnnxRuntimeTrace(const Input& input, Progress& progr
 ProfileFormat onnxRuntimeProfileFormat() {
     return {
         .title = "ONNX Runtime's JSON (enable_profiling)",
-        .namesAdvice = "Under ORT_DISABLE_ALL, only inserted Casts and the nodes of functions have other names.",
+        .namesAdvice = "With --runtime or --optimised, they are joined through the optimised graph.",
         .recognises = isOnnxRuntimeTrace,
         .read = readOnnxRuntimeTrace,
         .policyFor = [](const std::vector<ProfileRow>&, std::string_view) { return std::string_view("onnxruntime"); },

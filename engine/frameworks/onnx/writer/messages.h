@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/frameworks/onnx/writer/written_model.h"
+
+/// Our types, tensors and attributes as ONNX's messages.
+namespace kernelscope::onnx_writer {
+
+onnx::TypeProto typeMessage(const TensorType& type);
+/// Without a name. Large or missing elements go to the store.
+onnx::TensorProto tensorMessage(const Node& source, TensorStore& store);
+/// JSON does not tell 1 from 1.0, so the kind is that of `before` if there is one, else the one in the op's schema.
+/// Throws `Error` for a value that no attribute can hold.
+onnx::AttributeProto attributeMessage(const Node& node, const JsonMember& attribute,
+                                      const onnx::AttributeProto* before);
+
+}  // namespace kernelscope::onnx_writer

@@ -1,0 +1,97 @@
+#include "engine/frameworks/onnx/writer/value_names.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "engine/base/text.h"
+
+namespace kernelscope::onnx_writer {
+namespace {
+
+class Naming {
+public:
+    Naming(Graph& graph, const Graph& original) : m_graph(graph), m_original(original) {}
+
+    void run() {
+        std::vector<NodeId> ids = m_graph.sources();
+        ids.insert(ids.end(), m_graph.ops().begin(), m_graph.ops().end());
+        // Values of different subgraphs may share a name, so those that the model has are not checked.
+        for (const NodeId id : ids) forEachOutput(id, [&](Value value) { keepIfOriginal(value); });
+        for (const Value output : m_original.outputs) m_taken.insert(m_original.nameInModel(output));
+        for (const NodeId id : ids) forEachOutput(id, [&](Value value) { nameIfNew(value); });
+        if (m_graph.outputs.size() == m_original.outputs.size()) {
+            for (std::size_t index = 0; index < m_graph.outputs.size(); ++index) keepOutputName(index);
+        }
+        for (std::uint32_t index = 0; index < m_graph.subgraphs.size(); ++index) {
+            for (Value& output : m_graph.subgraphs[index].outputs) {
+                if (m_graph[output.node].subgraph != index + 1) output = copyOf(output, index + 1);
+            }
+        }
+    }
+
+private:
+    template <typename Visit>
+    void forEachOutput(NodeId id, Visit visit) const {
+        for (Value value{id, 0}; value.output < m_graph[id].outputs.size(); ++value.output) visit(value);
+    }
+
+    bool isOriginal(Value value) const {
+        if (!m_original.contains(value.node) || value.output >= m_original[value.node].outputs.size()) return false;
+        // A source that has no name for its value apart from its own is renamed with it.
+        return !m_original[value.node].valueNames.empty() || m_original[value.node].name == m_graph[value.node].name;
+    }
+
+    void keepIfOriginal(Value value) {
+        if (isOriginal(value)) m_taken.insert(m_graph.nameInModel(value));
+    }
+
+    void nameIfNew(Value value) {
+        if (isOriginal(value)) return;
+        const bool isAbsent = std::ranges::count(m_graph[value.node].absentOutputs, value.output) > 0;
+        rename(value, isAbsent ? "" : freshName(m_graph.nameInModel(value)));
+    }
+
+    std::string freshName(const std::string& wish) {
+        std::string name = wish;
+        for (int number = 2; !m_taken.insert(name).second; ++number) name = fmt::format("{}_{}", wish, number);
+        return name;
+    }
+
+    void rename(Value value, std::string name) {
+        Node node = m_graph[value.node];
+        node.valueNames.resize(std::max<std::size_t>(node.valueNames.size(), value.output + 1));
+        node.valueNames[value.output] = std::move(name);
+        m_graph.replace(value.node, std::move(node));
+    }
+
+    Value copyOf(Value value, std::uint32_t subgraph) {
+        const std::string name = freshName(m_graph.nameInModel(value) + "_copy");
+        return {m_graph.add({.name = name,
+                             .op = Symbol("Identity"),
+                             .inputs = {value},
+                             .outputs = {m_graph.typeOf(value)},
+                             .subgraph = subgraph,
+                             .valueNames = {name}})};
+    }
+
+    void keepOutputName(std::size_t index) {
+        const Value before = m_original.outputs[index];
+        Value& now = m_graph.outputs[index];
+        const bool remains = m_graph.contains(before.node);
+        if (std::ranges::count(m_graph.outputs, before) > 0 || (remains && m_graph[before.node].isSource())) return;
+        const std::string name = m_original.nameInModel(before);
+        if (remains) rename(before, freshName(name + "_inner"));
+        if (m_graph[now.node].isSource() || std::ranges::count(m_graph.outputs, now) > 1) now = copyOf(now, 0);
+        rename(now, name);
+    }
+
+    Graph& m_graph;
+    const Graph& m_original;
+    std::unordered_set<std::string> m_taken;
+};
+
+}  // namespace
+
+void nameValues(Graph& graph, const Graph& original) { Naming(graph, original).run(); }
+
+}  // namespace kernelscope::onnx_writer
