@@ -12,7 +12,9 @@ namespace {
 /// A profile calls a node without a name by its op and its number. The model's own nodes keep their numbers.
 NodeId unnamedLaunchOf(NodeId written, const ProfileRow& row, const Session& session) {
     if (written == NodeId::None) return NodeId::None;
-    for (const NodeId launch : session.lineage.fateOf(written).launches) {
+    // Which of two twins is left may differ from one session to the next.
+    const Fate& fate = session.lineage.fateOf(written);
+    for (const NodeId launch : (fate.kind == Fate::Kind::Merged ? session.lineage.fateOf(fate.twin) : fate).launches) {
         if (session.lineage.of(launch).unnamed && session.graph[launch].op == row.op) return launch;
     }
     return NodeId::None;

@@ -24,7 +24,7 @@ constexpr Rule kByOptimisers{"session.optimisers", "this was done by {optimisers
 constexpr Rule kRaised{"session.raised", "the session runs it in float32, although it is written in {dtype}", kItself};
 constexpr Rule kDTypeUnknown{"session.dtype-unknown",
                              "the session runs it, but the optimised graph does not tell in which dtype", kItself};
-constexpr Rule kLeft{"session.left-to-another", "{first} did not take it, so it runs on {backend}. {why}", kItself};
+constexpr Rule kLeft{"session.left-to-another", "it runs on {backend}, not on {first}. {why}", kItself};
 constexpr Rule kPlaceAssumed{"session.place-assumed",
                              "a saved graph does not tell where its nodes ran, so this place follows from our rules. A "
                              "verbose log of that session would tell",

@@ -4,23 +4,31 @@
     python tests/oracles/fetch_onnx_exports.py FOLDER
 
 ResNet-50 is assembled here from microsoft/resnet-50's weights, with its BatchNormalization nodes left unfolded. The
-float16 models come from ONNX Runtime's own converter, with float32 inputs and outputs.
+float16 models come from ONNX Runtime's own converter, with float32 inputs and outputs. The QDQ models come from its
+quantiser, calibrated on noise.
 """
 
 import argparse
+import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnx
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
+from onnxruntime import quantization
 from onnxruntime.transformers.onnx_model import OnnxModel
 from safetensors.numpy import load_file
 
 DOWNLOADS = {
     "minilm": ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
+    "minilm_q": ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
+    "kokoro_q": ("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx"),
     "kokoro": ("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"),
     "piper": ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
 }
@@ -78,6 +86,24 @@ def save_float16(source: Path, target: Path) -> None:
     model.save_model_to_file(str(target))
 
 
+class Noise(quantization.CalibrationDataReader):
+    def __init__(self) -> None:
+        self.seeds = [1, 0]
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        if not self.seeds:
+            return None
+        return {"pixel_values": np.random.default_rng(self.seeds.pop()).standard_normal((1, 3, 224, 224), np.float32)}
+
+
+def save_quantised(source: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folded = Path(scratch) / "folded.onnx"
+        quantization.quant_pre_process(source, folded, skip_symbolic_shape=True)
+        for name, dtype in (("int8", quantization.QuantType.QInt8), ("uint8", quantization.QuantType.QUInt8)):
+            quantization.quantize_static(folded, source.with_stem(f"{source.stem}_{name}"), Noise(), activation_type=dtype)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -90,6 +116,7 @@ def main() -> None:
     onnx.save(ResNetBuilder(weights).build(), folder / "resnet50.onnx")
     save_float16(folder / "minilm.onnx", folder / "minilm16.onnx")
     save_float16(folder / "resnet50.onnx", folder / "resnet50_16.onnx")
+    save_quantised(folder / "resnet50.onnx")
 
 
 if __name__ == "__main__":

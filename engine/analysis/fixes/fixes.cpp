@@ -5,6 +5,7 @@
 
 #include "engine/analysis/fixes/proposal.h"
 #include "engine/analysis/pin_names.h"
+#include "engine/framework.h"
 #include "engine/graph/narrowing.h"
 #include "engine/ops/inference.h"
 #include "engine/session/consultation.h"
@@ -87,7 +88,9 @@ std::string effectTextOf(const Fix& fix) {
 std::optional<Fix> findFix(const Analysis& analysis, const Problem& problem, Progress& progress) {
     if (analysis.session) {
         if (auto fix = fixes::findFixInSession(analysis, problem, progress)) return fix;
-        if (problem.nodes.empty() || !analysis.session->canBeAskedAgain) return std::nullopt;
+        // The other proposals rest on our rules, which know nothing of some backends.
+        const bool isModelled = analysis.session->failure || findBackend(analysis.session->firstBackend);
+        if (problem.nodes.empty() || !analysis.session->canBeAskedAgain || !isModelled) return std::nullopt;
     }
     // An edit forgets declared types, so any change would seem to mend a clash with one.
     if (std::ranges::any_of(problem.nodes,

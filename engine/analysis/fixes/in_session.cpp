@@ -10,6 +10,7 @@ bool eases(const Problem& problem, const Analysis& after) {
     if (problem.nodes.empty()) return !after.summary.fails();
     return std::ranges::any_of(problem.nodes, [&](NodeId op) {
         const Trace& trace = after.trace(op);
+        if (problem.kind == ProblemKind::FellBack) return !trace.verdict.fellBack;
         return problem.kind == ProblemKind::Warning ? trace.warnings.empty() : trace.verdict.status == Status::Exact;
     });
 }

@@ -35,7 +35,8 @@ WRONG_PAIR = 0.5
 
 def nodes_of(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
     for node in graph.node:
-        yield node
+        if node.op_type != "Constant":  # a saved subgraph may keep them, but they never run
+            yield node
         for attribute in node.attribute:
             if attribute.HasField("g"):
                 yield from nodes_of(attribute.g)
@@ -77,7 +78,8 @@ def real_session(path: Path, model: onnx.ModelProto, level: str, pins: dict[str,
         session.run(None, feeds_of(model))
     except Exception:
         return []
-    return ["--profile", session.end_profiling()]
+    profile = session.end_profiling()
+    return ["--profile", profile] if "_kernel_time" in Path(profile).read_text() else []
 
 
 def report_of(command: str, path: Path, *flags: object) -> dict[str, Any]:

@@ -11,6 +11,13 @@ namespace {
 
 std::uint64_t keyOf(Value value) { return std::uint64_t{indexOf(value.node)} << 32U | value.output; }
 
+/// Whether the names are those that inlining gives to the nodes of this op, or of a function that it calls.
+bool expandsTo(const Node& op, const std::string& names) {
+    const auto isInner = [&](NodeId id) { return expandsTo((*op.body)[id], names); };
+    return names.find(fmt::format("_inlfunc_{}_", op.op)) != std::string::npos ||
+           (op.body && std::ranges::any_of(op.body->ops(), isInner));
+}
+
 std::vector<bool> ownersIn(const Graph& graph) {
     std::vector<bool> owners(graph.idLimit());
     for (const Subgraph& subgraph : graph.subgraphs) {
@@ -66,6 +73,7 @@ public:
         }
         for (const NodeId id : m_order) inheritFromProducer(id);
         for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) inheritFromReaders(*id);
+        for (const NodeId id : m_order) placeUnread(id);
         for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) chooseChief(*id);
         for (const NodeId id : m_order) serveProducer(id);
         std::vector<Fate> fates = tellFates();
@@ -191,12 +199,24 @@ private:
         if (descentOf(id).inserted || !origins.empty()) return;
         for (const NodeId reader : workersAfter(id))
             std::ranges::copy(descentOf(reader).standsFor, std::back_inserter(origins));
-        // What a subgraph gives, or nothing reads, goes with the nodes before it.
-        for (const Value input : origins.empty() ? std::span(m_graph[id].inputs) : std::span<const Value>()) {
-            if (input.present()) std::ranges::copy(descentOf(input.node).standsFor, std::back_inserter(origins));
-        }
         std::ranges::sort(origins);
         origins.erase(std::unique(origins.begin(), origins.end()), origins.end());
+    }
+
+    /// A node of a function's body whose result nothing reads. Its name, or its value's, tells the function.
+    void placeUnread(NodeId id) {
+        Descent& descent = descentOf(id);
+        if (descent.inserted || !descent.standsFor.empty()) return;
+        const std::string names = m_graph[id].name + m_graph.nameInModel({id});
+        const auto isItsCall = [&](NodeId op) { return expandsTo(m_written[op], names); };
+        if (std::ranges::count_if(m_written.ops(), isItsCall) == 1)
+            descent.standsFor = {*std::ranges::find_if(m_written.ops(), isItsCall)};
+        for (Value input : m_graph[id].inputs) {
+            while (input.present() && descentOf(input.node).inserted) input = m_graph[input.node].inputs.front();
+            // A value with no written counterpart lies inside what its producer stands for.
+            const bool isInner = input.present() && !descentOf(input.node).holds[input.output].present();
+            if (isInner && descent.standsFor.empty()) descent.standsFor = descentOf(input.node).standsFor;
+        }
     }
 
     void chooseChief(NodeId id) {

@@ -3,10 +3,12 @@
 #include <set>
 
 #include "engine/base/text.h"
+#include "engine/frameworks/onnx/policy/providers.h"
 #include "engine/frameworks/onnx/probe/libraries.h"
 #include "engine/frameworks/onnx/reader/onnx_reader.h"
 #include "engine/frameworks/onnx/session/asking.h"
 #include "engine/frameworks/onnx/session/missed_fusions.h"
+#include "engine/frameworks/onnx/session/open_dimensions.h"
 #include "engine/frameworks/onnx/session/quantised.h"
 #include "engine/frameworks/onnx/session/real_run.h"
 
@@ -91,6 +93,9 @@ public:
         }
         if (auto proposal = proposeUnsignedActivations(analysis, problem)) return {std::move(*proposal)};
         if (auto proposal = proposeFusing(analysis, problem)) return {std::move(*proposal)};
+        const bool leftByOtherProvider =
+            problem.kind == ProblemKind::FellBack && analysis.session->firstBackend != kCuda;
+        if (auto proposal = leftByOtherProvider ? pinDimensions(analysis) : std::nullopt) return {std::move(*proposal)};
         return {};
     }
 

@@ -1,5 +1,6 @@
 #include "engine/frameworks/onnx/session/value_pairs.h"
 
+#include <set>
 #include <unordered_set>
 
 #include "engine/frameworks/onnx/session/graph_queries.h"
@@ -106,7 +107,9 @@ private:
         for (const NodeId id : m_order) {
             const Node& node = m_graph[id];
             NodeId& namesake = namesakeOf(id) = opNamed(id, inUse);
-            const NodeId producer = heldAt({id}).node;
+            NodeId producer = heldAt({id}).node;
+            if (producer != NodeId::None && m_written.graph[producer].op != node.op)
+                producer = beforePassing(heldAt({id})).node;
             if (descentOf(id).unnamed && producer != NodeId::None && m_written.graph[producer].op == node.op)
                 namesake = producer;
             if (namesake != NodeId::None) m_isClaimed[indexOf(namesake)] = true;
@@ -129,33 +132,53 @@ private:
             descentOf(input.node).holds[input.output] = heldAt({id});
     }
 
-    /// For an op without a name: the unclaimed reader of its first input that has its op and most of its other inputs.
+    /// Optimisers move these ops, or take them into a neighbour, and the value stays the same one.
+    bool passesValueOn(NodeId op) const {
+        return isOneOf(m_written.graph[op].op, {"DequantizeLinear", "Transpose", "Identity"});
+    }
+
+    Value beforePassing(Value value) const {
+        while (value.present() && passesValueOn(value.node)) value = m_written.inputOf(value.node, 0);
+        return value;
+    }
+
+    std::set<NodeId> readersAfterPassing(Value value) const {
+        std::set<NodeId> readers;
+        for (std::vector<Value> waiting{value}; !waiting.empty();) {
+            const Value next = waiting.back();
+            waiting.pop_back();
+            for (const NodeId reader : m_written.readersOf(next)) {
+                if (readers.insert(reader).second && passesValueOn(reader)) waiting.push_back({reader});
+            }
+        }
+        return readers;
+    }
+
+    /// For an op without a name: the unclaimed reader of its inputs that has its op and is most like it.
     NodeId opByInputs(NodeId id) const {
         const Node& node = m_graph[id];
-        const auto sourceBehind = [this](Value value) {
-            const NodeId dequantise = m_written.producerOf(value, "DequantizeLinear");
-            return dequantise == NodeId::None ? value : m_written.inputOf(dequantise, 0);
-        };
-        std::vector<NodeId> readers =
-            node.inputs.empty() ? std::vector<NodeId>() : m_written.readersOf(heldAt(node.inputs[0]));
-        for (const NodeId reader : std::vector(readers)) {
-            if (m_written.graph[reader].op == "DequantizeLinear")
-                std::ranges::copy(m_written.readersOf({reader}), std::back_inserter(readers));
+        std::vector<Value> own;
+        for (const Value input : node.inputs) {
+            if (heldAt(input).present()) own.push_back(beforePassing(heldAt(input)));
         }
-        std::ranges::sort(readers);
-        readers.erase(std::unique(readers.begin(), readers.end()), readers.end());
+        const auto isOwn = [&](Value input) {
+            return input.present() && std::ranges::count(own, beforePassing(input)) > 0;
+        };
+        const auto computed = std::ranges::find_if(own, [this](Value value) {
+            return value.present() &&
+                   (!m_written.graph[value.node].isSource() || m_written.graph[value.node].kind == NodeKind::Input);
+        });
         NodeId best = NodeId::None;
-        std::ptrdiff_t most = 0;
-        for (const NodeId reader : readers) {
+        std::tuple<std::ptrdiff_t, bool, bool> most;
+        for (const NodeId reader :
+             own.empty() ? std::set<NodeId>() : readersAfterPassing(computed == own.end() ? own.front() : *computed)) {
             const Node& candidate = m_written.graph[reader];
             if (m_isClaimed[indexOf(reader)] || candidate.op != plainOpOf(node.op)) continue;
-            const std::ptrdiff_t shared = std::ranges::count_if(candidate.inputs, [&](Value input) {
-                return std::ranges::any_of(node.inputs, [&](Value own) {
-                    return heldAt(own).present() && (heldAt(own) == input || heldAt(own) == sourceBehind(input));
-                });
-            });
-            if (shared >= most) best = shared > most ? reader : NodeId::None;
-            most = std::max(most, shared);
+            const std::tuple likeness(std::ranges::count_if(candidate.inputs, isOwn),
+                                      candidate.inputs.front() == heldAt(node.inputs.front()),
+                                      candidate.attributes == node.attributes);
+            if (likeness >= most) best = likeness > most ? reader : NodeId::None;
+            most = std::max(most, likeness);
         }
         return best;
     }
