@@ -49,6 +49,19 @@ class SchemaTest(unittest.TestCase):
                     [error.message for error in validator("report").iter_errors(report)], [], (sample, policy)
                 )
 
+    def test_a_sessions_report_holds(self):
+        folder = RESOURCES.parent / "tests/data/onnxruntime/sessions"
+        report = written(
+            "select",
+            folder / "feed_forward.onnx",
+            "--optimised",
+            folder / "feed_forward.saved.onnx",
+            "--format",
+            "json",
+        )
+        self.assertTrue(report["session"]["loads"])
+        self.assertEqual([error.message for error in validator("report").iter_errors(report)], [])
+
     def test_wrong_files_do_not_hold(self):
         self.assertFalse(validator("graph").is_valid({"kernelscope_graph": 1, "nodes": [{"name": "no op"}]}))
         report = written("select", "sample:tie", "--format", "json")

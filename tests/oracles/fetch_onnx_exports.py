@@ -101,7 +101,9 @@ def save_quantised(source: Path) -> None:
         folded = Path(scratch) / "folded.onnx"
         quantization.quant_pre_process(source, folded, skip_symbolic_shape=True)
         for name, dtype in (("int8", quantization.QuantType.QInt8), ("uint8", quantization.QuantType.QUInt8)):
-            quantization.quantize_static(folded, source.with_stem(f"{source.stem}_{name}"), Noise(), activation_type=dtype)
+            quantization.quantize_static(
+                folded, source.with_stem(f"{source.stem}_{name}"), Noise(), activation_type=dtype
+            )
 
 
 def main() -> None:

@@ -57,12 +57,18 @@ def feeds_of(model: onnx.ModelProto) -> dict[str, np.ndarray]:
         tensor = value.type.tensor_type
         shape = [dim.dim_value or sizes.get(dim.dim_param, 1) for dim in tensor.shape.dim]
         dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
-        numbers = random.uniform(0.5, 1, shape) if dtype.kind == "f" else np.full(shape, LENGTH if "length" in value.name else 1)
+        numbers = (
+            random.uniform(0.5, 1, shape)
+            if dtype.kind == "f"
+            else np.full(shape, LENGTH if "length" in value.name else 1)
+        )
         feeds[value.name] = numbers.astype(dtype)
     return feeds
 
 
-def real_session(path: Path, model: onnx.ModelProto, level: str, pins: dict[str, int], folder: Path) -> list[str] | None:
+def real_session(
+    path: Path, model: onnx.ModelProto, level: str, pins: dict[str, int], folder: Path
+) -> list[str] | None:
     """The flags that give the saved graph and the profile; None if the model does not load."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, "ORT_" + LEVELS[level])

@@ -48,7 +48,9 @@ def outcome(path: Path, lines: list[str], folder: Path) -> dict[str, Any] | None
 
 
 def text_of(result: dict[str, Any] | None) -> str:
-    return f"{result['nodes']} nodes, {result['convs']} float Conv{result.get('time', '')}" if result else "does not load"
+    return (
+        f"{result['nodes']} nodes, {result['convs']} float Conv{result.get('time', '')}" if result else "does not load"
+    )
 
 
 def check(path: Path, folder: Path) -> bool:
