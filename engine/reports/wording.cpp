@@ -40,6 +40,7 @@ std::string conversionLine(const Summary& summary) {
     const std::string line =
         fmt::format("{} ({})", counted(summary.conversions(), "conversion"), fmt::join(kinds, ", "));
     if (summary.unsizedConversions == summary.conversions()) return line + ", of unknown size";
+    if (2 * summary.unsizedConversions > summary.conversions()) return line + ", most of unknown size";
     return fmt::format(
         "{}, about {} moved (an estimate{})", line, bytesText(summary.convertedBytes),
         summary.unsizedConversions > 0 ? fmt::format(" without {} of unknown size", summary.unsizedConversions) : "");
@@ -70,14 +71,16 @@ std::string outcomeOf(const Analysis& analysis, NodeId op) {
 std::vector<std::string> caveatsOf(const Analysis& analysis) {
     std::vector<std::string> caveats = analysis.document->notices;
     if (analysis.session) std::ranges::copy(analysis.session->caveats, std::back_inserter(caveats));
-    if (analysis.session && !analysis.session->failure) return caveats;
-    if (const std::size_t count = analysis.summary.conversionsOfWeights; count > 0) {
+    const bool ran = analysis.session && !analysis.session->failure;
+    if (const std::size_t count = analysis.summary.conversionsOfWeights; count > 0 && !ran) {
         caveats.push_back(
             fmt::format("Weights and constants account for {} of the conversions. A framework that folds "
                         "constants does those once, on loading, and not in every run.",
                         count));
     }
-    const auto isOwnCast = [&](NodeId op) { return isCast(analysis.graph[op]); };
+    const auto isOwnCast = [&](NodeId op) {
+        return isCast(analysis.graph[op]) && (!ran || !Execution(analysis).rewriteOf(op));
+    };
     if (const std::size_t casts = std::ranges::count_if(analysis.graph.ops(), isOwnCast); casts > 0)
         caveats.push_back(
             fmt::format("The graph holds {} of its own, not counted as conversions.", counted(casts, "Cast")));

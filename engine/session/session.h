@@ -32,6 +32,7 @@ struct Fate {
     Kind kind = Kind::Removed;
     std::vector<NodeId> launches;  ///< in the optimised graph
     NodeId twin = NodeId::None;
+    bool inConversion = false;  ///< of a removed Cast: an inserted one does its work too
 };
 
 struct Lineage {
@@ -81,6 +82,7 @@ struct Session {
     std::vector<std::string> optimisers;                   ///< all that changed the graph, in order
     std::vector<std::vector<std::string>> optimisersOfOp;  ///< by written id; empty where that is not known
     std::vector<Remark> remarks;
+    std::string guessAtCause;  ///< how a remark ends for which no known cause applies
 
     /// A partition counts as one.
     std::size_t kernelCount() const;

@@ -20,7 +20,11 @@ constexpr Rule kFolded{"session.folded", "it never runs: its result is worked ou
 constexpr Rule kMerged{"session.merged", "it never runs: {twin} computes the same, and serves its readers too",
                        kItself};
 constexpr Rule kRemoved{"session.removed", "it never runs: the optimised graph has no need of it", kItself};
-constexpr Rule kByOptimisers{"session.optimisers", "this was done by {optimisers}", kItself};
+constexpr Rule kInConversion{"session.in-conversion",
+                             "it is joined with a Cast that the session inserts after it. One Cast does the work of "
+                             "both, and counts as a conversion",
+                             kItself};
+constexpr Rule kByOptimisers{"session.optimisers", "the node was rewritten by {optimisers}", kItself};
 constexpr Rule kRaised{"session.raised", "the session runs it in float32, although it is written in {dtype}", kItself};
 constexpr Rule kDTypeUnknown{"session.dtype-unknown",
                              "the session runs it, but the optimised graph does not tell in which dtype", kItself};
@@ -75,6 +79,26 @@ Kernel kernelOf(const Trace& predicted, Symbol backend, std::optional<DType> rai
     return kernel;
 }
 
+/// A quantised op is written in floats, between nodes that its integer kernel has taken in.
+Kernel withIntegerPorts(Kernel kernel, const Graph& written, NodeId op, const Session& session, NodeId launch) {
+    const Kernel running = kernelAt(session, launch);
+    const auto isNarrowInteger = [](const Port& port) { return isInteger(port.dtype) && bitsOf(port.dtype) <= 16; };
+    if (session.lineage.of(launch).chief != op || std::ranges::none_of(running.inputs, isNarrowInteger)) return kernel;
+    const std::vector<NodeId>& group = session.lineage.of(launch).standsFor;
+    for (std::size_t index = 0; index < std::min(kernel.inputs.size(), written[op].inputs.size()); ++index) {
+        const NodeId giver = written[op].inputs[index].node;
+        if (std::ranges::count(group, giver) == 0 || written[giver].inputs.empty()) continue;
+        const DType stored = written.typeOf(written[giver].inputs[0]).dtype;
+        if (!isFloat(kernel.inputs[index].dtype) || !isInteger(stored)) continue;
+        // An optimiser may have made the activations unsigned.
+        kernel.inputs[index].dtype =
+            index == 0 && isNarrowInteger(running.inputs[0]) ? running.inputs[0].dtype : stored;
+    }
+    if (!kernel.outputs.empty() && !running.outputs.empty() && isNarrowInteger(running.outputs[0]))
+        kernel.outputs[0].dtype = running.outputs[0].dtype;
+    return kernel;
+}
+
 Trace traceOfRunning(const Analysis& analysis, NodeId op) {
     const Session& session = *analysis.session;
     const Trace& predicted = analysis.trace(op);
@@ -96,8 +120,9 @@ Trace traceOfRunning(const Analysis& analysis, NodeId op) {
         trace = predicted;
         trace.assumptions.clear();
     } else {
-        trace.verdict = {status, trace.add({kernelOf(predicted, place.backend, half)}).front(), fellBack,
-                         fateReason(session, analysis.graph, op)};
+        const Kernel own =
+            withIntegerPorts(kernelOf(predicted, place.backend, half), analysis.graph, op, session, launch);
+        trace.verdict = {status, trace.add({own}).front(), fellBack, fateReason(session, analysis.graph, op)};
         const std::string why = place.whyThere.empty() ? "The session does not say why" : place.whyThere;
         if (fellBack)
             trace.verdict.why = {
@@ -151,7 +176,7 @@ Reason fateReason(const Session& session, const Graph& written, NodeId op) {
     const Fate& fate = session.lineage.fateOf(op);
     if (fate.kind == Fate::Kind::Folded) return {&kFolded};
     if (fate.kind == Fate::Kind::Merged) return {&kMerged, {}, {{"twin", written[fate.twin].name}}};
-    if (fate.kind == Fate::Kind::Removed) return {&kRemoved};
+    if (fate.kind == Fate::Kind::Removed) return {fate.inConversion ? &kInConversion : &kRemoved};
     const Arg backend{"backend", session[chiefLaunchOf(session, op)].backend};
     if (fateWord(session, written, op) == "kept") return {&kKept, {}, {backend}};
     const Arg launches{"launches", launchesText(session, fate.launches)};

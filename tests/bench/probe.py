@@ -20,7 +20,10 @@ from processes import BIN, run
 
 RUNS = 5
 IMPORT = "import onnxruntime, sys, time"
-SESSION = f"{IMPORT}; start = time.perf_counter(); onnxruntime.InferenceSession(sys.argv[1]); print(time.perf_counter() - start)"
+SESSION = f"""{IMPORT}
+start = time.perf_counter()
+onnxruntime.InferenceSession(sys.argv[1])
+print(time.perf_counter() - start)"""
 
 
 def measure(model: Path, runtime: Path) -> dict[str, float]:

@@ -309,9 +309,10 @@ void RunPanel::showAnswer() {
 
     std::string footer;
     if (m_shownNode) {
-        footer = fmt::format("{} on {}{}{}, {}. ", printable(m_result->analysis->graph[m_shownNode->op].op.view()),
-                             kernelLabel(*m_result->analysis, m_shownNode->op), m_shownNode->path.empty() ? "" : ": ",
-                             m_shownNode->path, secondsText(m_shownNode->seconds));
+        footer =
+            fmt::format("{}{} {}{}{}, {}. ", printable(m_result->analysis->graph[m_shownNode->op].op.view()),
+                        ranInRuntime ? "; in the session:" : " on", kernelLabel(*m_result->analysis, m_shownNode->op),
+                        m_shownNode->path.empty() ? "" : ": ", m_shownNode->path, secondsText(m_shownNode->seconds));
     }
     footer += (m_result ? ranInRuntime : runsInRuntime())
                   ? session_runs::kCaveat

@@ -79,7 +79,7 @@ std::string TensorSlice::placeOf(std::int64_t index) const {
     return toText(Shape(coordinatesOf(first + index, shape)));
 }
 
-TensorSlice sliceOf(const TensorPair& pair, std::optional<std::int64_t> sliceIndex) {
+TensorSlice sliceOf(const TensorPair& pair, std::optional<std::int64_t> sliceIndex, bool ofRuntime) {
     TensorSlice slice{.shape = pair.declared.shape(), .worst = compare(pair.declared, pair.selected).worst};
     const std::size_t rank = slice.shape.rank();
     slice.rows = rank < 2 ? 1 : slice.shape[rank - 2];
@@ -95,8 +95,8 @@ TensorSlice sliceOf(const TensorPair& pair, std::optional<std::int64_t> sliceInd
         slice.panes[index].values = wholes[index].part(slice.first, size);
         slice.panes[index].histogram = histogramOf(wholes[index], kBins);
     }
-    declared.title = fmt::format("Declared, {}", shortNameOf(pair.declared.dtype()));
-    selected.title = fmt::format("Selected, {}", shortNameOf(pair.selected.dtype()));
+    declared.title = fmt::format("{}, {}", ofRuntime ? "Unoptimised" : "Declared", shortNameOf(pair.declared.dtype()));
+    selected.title = fmt::format("{}, {}", ofRuntime ? "Optimised" : "Selected", shortNameOf(pair.selected.dtype()));
     difference.title = "Difference";
 
     // The first two share a scale, so that equal values look the same.

@@ -48,6 +48,6 @@ struct TensorSlice {
 };
 
 /// Without an index, the slice that holds the largest error. Takes as long as a few passes over the tensor.
-TensorSlice sliceOf(const TensorPair& pair, std::optional<std::int64_t> sliceIndex);
+TensorSlice sliceOf(const TensorPair& pair, std::optional<std::int64_t> sliceIndex, bool ofRuntime = false);
 
 }  // namespace kernelscope

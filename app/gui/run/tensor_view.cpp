@@ -106,6 +106,7 @@ void TensorView::offer(const Analysis& analysis, const QString& title, const Ten
 
 void TensorView::present(const RunResult& result, const NodeRun& run) {
     const Analysis& analysis = *result.analysis;
+    m_ofRuntime = !result.ranIn.empty();
     m_port->clear();
     m_choices.clear();
     int first = 0;
@@ -144,11 +145,11 @@ void TensorView::presentNothing(const QString& why) {
 void TensorView::load(std::optional<std::int64_t> sliceIndex, bool zoom) {
     if (m_choices.empty()) return;
     m_job.start(
-        [choice = m_choices[m_port->currentIndex()], sliceIndex](Progress& progress) {
+        [choice = m_choices[m_port->currentIndex()], sliceIndex, ofRuntime = m_ofRuntime](Progress& progress) {
             return cancellably(progress, [&] {
                 return sliceOf({laidOut(choice.pair.declared, choice.format, choice.channelBlock),
                                 laidOut(choice.pair.selected, choice.format, choice.channelBlock)},
-                               sliceIndex);
+                               sliceIndex, ofRuntime);
             });
         },
         [this, toWorst = !sliceIndex, zoom](TensorSlice slice) { adopt(std::move(slice), toWorst, zoom); });

@@ -55,6 +55,7 @@ private:
     Workspace& m_workspace;
     Job m_job, m_saveJob;
     std::vector<Choice> m_choices;
+    bool m_ofRuntime = false;
     std::shared_ptr<const TensorSlice> m_slice;
     std::vector<QSpinBox*> m_pickers;
 

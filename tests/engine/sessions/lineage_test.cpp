@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/selection/execution.h"
 #include "engine/session/as_it_runs.h"
+#include "tests/engine/onnx/onnx_text.h"
 #include "tests/engine/sessions/session_models.h"
 #include "tests/engine/small_graphs.h"
 #include "tests/support/suites.h"
@@ -43,6 +44,7 @@ private slots:
         QTest::newRow("unsigned_fork")
             << "+Transpose, +Transpose, DequantizeLinear(y), QLinearAdd(b c sum y_q), "
                "QLinearConv(a b_w b_conv b_q), QLinearConv(b c_w c_conv c_q), QuantizeLinear(a_q)";
+        QTest::newRow("idle_end") << "+ReorderInput, +ReorderOutput, Conv(conv relu)";
         QTest::newRow("function") << "Abs(y), Cos(called), Sin(called)";
         QTest::newRow("known_branch") << "Neg(second/inner), Tanh(second/tanh)";
         QTest::newRow("open_branch") << "Erf(second/erf), Gelu(first/scaled first/erf first/lifted first/gated "
@@ -53,6 +55,28 @@ private slots:
     void eachLaunchStandsForItsNodes() {
         QFETCH(QString, expected);
         COMPARE_TEXT(launchesOf(*analysed(withSavedGraph(QTest::currentDataTag()))), expected.toStdString());
+    }
+
+    void anIntegerKernelShowsItsDTypes() {
+        const auto fork = analysed(withSavedGraph("unsigned_fork"));
+        COMPARE_TEXT(signatureOf(*traceOf(*fork, "b_conv_op").selectedKernel()), "u8, i8 -> u8");
+    }
+
+    void aStrangersSavedGraphIsRefused() {
+        const auto refusal = [this](const std::string& model, const std::string& saved) -> std::string {
+            try {
+                attachOptimised(readBytes(onnxBytes(model)), Input::fromBytes("saved", onnxBytes(saved)), m_progress);
+            } catch (const Error& error) {
+                return error.diagnostic().cause;
+            }
+            return {};
+        };
+        VERIFY_HOLDS(
+            refusal("g (float[1] x) => (float[1] y) { y = Erf(x) }", "g (float[1] x) => (float[1] y) { y = Exp(x) }"),
+            "the model has no Exp");
+        VERIFY_HOLDS(refusal("g (float[1] x) => (float[1] y) <float[1] w = {1}> { y = CastLike(x, w) }",
+                             "g (float[1] x) => (float[1] y) <double[1] w = {1}> { y = CastLike(x, w) }"),
+                     "float32 there, and float64 here");
     }
 
     void nodesThatNeverRunAreToldApart() {

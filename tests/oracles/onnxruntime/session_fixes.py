@@ -3,8 +3,8 @@
     pip install onnx onnxruntime
     python tests/oracles/onnxruntime/session_fixes.py MODEL.onnx...
 
-After each fix, a real session must hold as many nodes as `suggest` said. It also prints how many convolutions are left in
-floats, the time of a run on one thread, and how far the outputs moved.
+After each fix, a real session must hold as many nodes as `suggest` said. It also prints how many convolutions are
+left in floats, the time of a run on one thread, and how far the outputs moved.
 """
 
 import argparse
@@ -60,7 +60,8 @@ def check(path: Path, folder: Path) -> bool:
         holds = after is not None and after["nodes"] == fix["after"]["executed"]
         moved = ""
         if before and after and "output" in after:
-            moved = f"; outputs moved by {np.abs(after['output'] - before['output']).max() / np.abs(before['output']).max():.1e}"
+            distance = np.abs(after["output"] - before["output"]).max() / np.abs(before["output"]).max()
+            moved = f"; outputs moved by {distance:.1e}"
         print(f"{path.stem}: {fix['title']}: {text_of(before)} -> {text_of(after)}{moved}{'' if holds else '  WRONG'}")
         right &= holds
         applied += [] if fix["optional"] else fix["code"]

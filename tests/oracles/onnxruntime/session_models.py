@@ -3,8 +3,8 @@
     pip install onnx onnxruntime
     python tests/oracles/onnxruntime/session_models.py tests/data/onnxruntime/sessions
 
-The test suite joins these pairs without a runtime. With onnxruntime-gpu it writes only `on_cuda`, and that session's list
-of placements.
+The test suite joins these pairs without a runtime. With onnxruntime-gpu it writes only `on_cuda`, and that
+session's list of placements.
 """
 
 import argparse
@@ -24,7 +24,8 @@ import onnxruntime
 def gelu(x: str, y: str, dtype: str = "float", root: float = 2**0.5, half: float = 0.5) -> str:
     return f"""
         root = {scalar(root, dtype)} one = {scalar(1, dtype)} half = {scalar(half, dtype)}
-        scaled = Div({x}, root) erf = Erf(scaled) lifted = Add(erf, one) gated = Mul({x}, lifted) {y} = Mul(gated, half)"""
+        scaled = Div({x}, root) erf = Erf(scaled) lifted = Add(erf, one)
+        gated = Mul({x}, lifted) {y} = Mul(gated, half)"""
 
 
 def norm(x: str, y: str) -> str:
@@ -67,7 +68,8 @@ MODELS = {
     "feed_forward": (17, f"""(float[batch, length, 8] x, {NORM_WEIGHTS}) => (float[batch, length, 8] y) {{
         {gelu("x", "hidden")} {norm("hidden", "y")} }}"""),
     "idle": (17, """(float[2, 8] x, float[8] w) => (float[2, 8] y) {
-        same = Identity(x) left = Neg(same) right = Neg(same) known = Sqrt(w) both = Max(left, right) y = Sub(both, known) }"""),
+        same = Identity(x) left = Neg(same) right = Neg(same) known = Sqrt(w)
+        both = Max(left, right) y = Sub(both, known) }"""),
     "exposed_norm": (17, f"""(float[2, 8] x, {NORM_WEIGHTS}) => (float[2, 8] y, float[2, 1] variance) {{
         {norm("x", "y")} }}"""),
     "shared_gelu": (17, f"(float[2, 8] x) => (float[2, 8] y, float[2, 8] z) {{ {gelu('x', 'y')} z = Neg(erf) }}"),
@@ -83,8 +85,16 @@ MODELS = {
     "unsigned_fork": (17, quantised("uint8", FORK)),
     "sixteen_bits": (21, quantised("uint16", quantised_conv("a", "y"))),
     "quantised_tanh": (17, quantised("uint8", "tanh = Tanh(a)" + rounded("tanh", "y"))),
-    "float_result": (17, quantised("uint8", "kernel = DequantizeLinear(w, other_step, signed_zero) y = Conv(a, kernel)")),
-    "other_scale": (17, quantised("uint8", "pool = MaxPool<kernel_shape = [1, 1]>(a)" + rounded("pool", "y", "other_step"))),
+    "float_result": (17, quantised("uint8",
+        "kernel = DequantizeLinear(w, other_step, signed_zero) y = Conv(a, kernel)")),
+    "kept_relu": (17, quantised("uint8", "kernel = DequantizeLinear(w, other_step, signed_zero)"
+        " conv = Conv(a, kernel) relu = Relu(conv)" + rounded("relu", "y")).replace(" zero = {0}", " zero = {128}")),
+    "idle_end": (17, """(float[1, 16, 4, 4] x, float[16, 16, 1, 1] w) => (float[1, 16, 4, 4] y) {
+        conv = Conv(x, w) relu = Relu(conv) y = Identity(relu) }"""),
+    "cast_mask": (17, """(int64[8] mask, float16[8] x) => (float16[8] y) {
+        half = Cast<to = 10>(mask) y = Pow(x, half) }"""),
+    "other_scale": (17, quantised("uint8",
+        "pool = MaxPool<kernel_shape = [1, 1]>(a)" + rounded("pool", "y", "other_step"))),
     "function": (17, """(float[4] x) => (float[4] y) { called = local.Twice(x) y = Abs(called) }
         <domain: "local", opset_import: ["": 17]> Twice (a) => (b) { once = Sin(a) b = Cos(once) }"""),
     "known_branch": (17, """(double[4] x) => (double[4] y) { flag = Constant<value = bool {0}>()

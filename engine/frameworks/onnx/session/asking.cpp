@@ -47,6 +47,11 @@ std::string registryOf(const Probe& probe) {
 }
 
 void explain(Session& session, const NamedGraph& written, const Document& document, std::string_view level) {
+    std::vector<std::string> options;
+    for (const JsonMember& option : document.sessionRequest->options.members()) options.push_back(option.key);
+    session.guessAtCause = options.empty()
+                               ? "none of the causes that we know applies"
+                               : fmt::format("the session option {} may be the cause", listed(options, "or"));
     nameOptimisersByName(session, written);
     explainInsertions(session);
     findOpsLeftInFloat(session, written.graph, level);

@@ -63,10 +63,12 @@ public:
           m_owners(ownersIn(m_written)),
           m_twins(twinsIn(m_written, m_writtenOrder, m_owners)),
           m_pairing(pairValues(written, optimised)),
-          m_isConstant(m_written.idLimit()) {}
+          m_isConstant(m_written.idLimit()),
+          m_isOfShapes(m_written.idLimit()) {}
 
     Lineage run(Progress& progress) && {
         findWhatRemains();
+        findShapeArithmetic();
         for (const NodeId id : m_order) {
             progress.step("Joining the optimised graph");
             if (!descentOf(id).inserted) descentOf(id).standsFor = originsOf(id);
@@ -111,6 +113,21 @@ private:
         }
     }
 
+    void findShapeArithmetic() {
+        const auto isOfShapes = [this](Value input) -> bool {
+            return input.present() && m_isOfShapes[indexOf(input.node)];
+        };
+        const auto needsNoData = [&](Value input) {
+            return !input.present() || isOfShapes(input) || m_isConstant[indexOf(input.node)];
+        };
+        for (const NodeId id : m_writtenOrder) {
+            const Node& op = m_written[id];
+            m_isOfShapes[indexOf(id)] = op.op == "Shape" || (m_written.typeOf({id}).dtype == DType::Int64 &&
+                                                             std::ranges::any_of(op.inputs, isOfShapes) &&
+                                                             std::ranges::all_of(op.inputs, needsNoData));
+        }
+    }
+
     /// Walks the model back from what the node gives, up to the values that others still give.
     std::vector<NodeId> originsOf(NodeId id) {
         const Node& node = m_graph[id];
@@ -122,6 +139,7 @@ private:
         };
         if (keepsOp && std::ranges::all_of(holds, givesOwnValue)) return {namesake};
 
+        const auto isIdle = [this](NodeId op) { return isOneOf(m_written[op].op, {"Identity", "Dropout"}); };
         std::vector<NodeId> origins, waiting;
         std::unordered_set<NodeId> seen;
         const auto meet = [&](NodeId op) {
@@ -134,10 +152,12 @@ private:
         const std::size_t firsts = waiting.size();
         for (std::size_t next = 0; next < waiting.size(); ++next) {
             const NodeId op = waiting[next];
-            if (next < firsts || !isOneOf(m_written[op].op, {"Identity", "Dropout"})) origins.push_back(op);
+            if (next < firsts || !isIdle(op)) origins.push_back(op);
             for (const Value input : m_written[op].inputs) {
-                if (input.present() && !m_remaining.contains(twinKeyOf(input)) && !m_isConstant[indexOf(input.node)])
-                    meet(input.node);
+                if (!input.present() || m_remaining.contains(twinKeyOf(input)) || m_isConstant[indexOf(input.node)])
+                    continue;
+                // A shape that an optimiser worked out, or found no need for, is not computed by the node.
+                if (!m_isOfShapes[indexOf(input.node)] || m_isOfShapes[indexOf(op)]) meet(input.node);
             }
         }
         // An op that has only taken over the result's name from an idle one does not do that one's work.
@@ -146,6 +166,8 @@ private:
             return type != node.op && isOneOf(type, {"Identity", "Dropout", "Transpose", "Cast", "Expand", "Slice"});
         };
         if (keepsOp) std::erase_if(origins, wasIdle);
+        if (!std::ranges::all_of(origins, isIdle))
+            std::erase_if(origins, [&](NodeId op) { return isIdle(op) && m_written[op].op != node.op; });
         std::ranges::sort(origins);
         return origins;
     }
@@ -270,6 +292,15 @@ private:
             if (m_isConstant[indexOf(op)]) fate.kind = Fate::Kind::Folded;
             if (fate.twin != NodeId::None) fate.kind = Fate::Kind::Merged;
         }
+        for (const NodeId id : m_graph.ops()) {
+            const NodeId cast =
+                descentOf(id).inserted == ConversionKind::Cast ? descentOf(id).holds[0].node : NodeId::None;
+            if (cast == NodeId::None || m_written[cast].op != "Cast" ||
+                fates[indexOf(cast)].kind != Fate::Kind::Removed)
+                continue;
+            const DType from = m_graph.typeOf(m_graph[id].inputs[0]).dtype;
+            fates[indexOf(cast)].inConversion |= from == m_written.typeOf(m_written[cast].inputs[0]).dtype;
+        }
         return fates;
     }
 
@@ -279,7 +310,7 @@ private:
     std::vector<bool> m_owners;  // of subgraphs
     std::vector<NodeId> m_twins;
     Pairing m_pairing;
-    std::vector<bool> m_isConstant;
+    std::vector<bool> m_isConstant, m_isOfShapes;
     std::unordered_set<std::uint64_t> m_remaining;  // the written values that the optimised graph holds, by first twin
 };
 

@@ -35,7 +35,7 @@ constexpr Rule kTransposed{"onnxruntime.unfused.transposed",
                            "layer_norm_fusion.cc: LayerNormFusion", Rule::Role::Advice, kTitle};
 constexpr Rule kDivisor{"onnxruntime.unfused.divisor",
                         "these nodes could run as one {fused} if they divided by the square root of 2. They divide by "
-                        "{divisor}, which is not near enough; a constant that was once rounded to float16 is not",
+                        "{divisor}, which is not near enough. A constant that was once stored in float16 looks so",
                         "gelu_fusion.cc: GeluFusion", Rule::Role::Advice, kTitle};
 constexpr Rule kDimensions{
     "onnxruntime.unfused.dimensions",
@@ -44,10 +44,10 @@ constexpr Rule kDimensions{
     "skip_layer_norm_fusion.cc: CheckFirstAdd", Rule::Role::Advice, kTitle};
 constexpr Rule kUnexplained{
     "onnxruntime.unfused.unexplained",
-    "these nodes look like {fused} written out, but do not run as one. ONNX Runtime does not say "
-    "why, and none of the causes that we know applies",
-    "", Rule::Role::Advice, kTitle};
+    "these nodes look like {fused} written out, but do not run as one. ONNX Runtime does not say why, and {guess}", "",
+    Rule::Role::Advice, kTitle};
 
+constexpr double kAnotherFunction = 0.02;  // a divisor this far from the square root of 2 is no rounded one
 constexpr std::int64_t kLayerNormOpset = 17, kGeluOpset = 20;
 
 struct Pattern {
@@ -232,12 +232,15 @@ void findMissedFusions(Session& session, const Graph& written, std::string_view 
             remark.why.rule = &kDType;
             remark.why.args.insert(remark.why.args.end(), {{"dtype", dtype}, {"opset", opset}});
         } else if (const std::optional<double> divisor = oddDivisorOf(wiring, op)) {
+            if (std::abs(*divisor - std::numbers::sqrt2) > kAnotherFunction) continue;
             remark.why.rule = &kDivisor;
             remark.why.args.push_back({"divisor", fmt::format("{:.6g}", *divisor)});
         } else if (worksOnOtherAxes(session, written, pattern->nodes.front())) {
             remark.why.rule = &kTransposed;
         } else if (level.empty()) {
             continue;  // the graph may have been saved at a level that fuses none
+        } else {
+            remark.why.args.push_back({"guess", session.guessAtCause});
         }
         for (const NodeId member : pattern->nodes) {
             remark.node = member;

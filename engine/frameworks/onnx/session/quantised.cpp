@@ -50,9 +50,14 @@ constexpr Rule kFloatResult{
     "an integer kernel gives a quantised result, so it is used only where a QuantizeLinear alone reads that. Here the "
     "result is also wanted in floats, by another op or as an output",
     "qdq_selectors.cc: NodeGroupSelector::CheckQDQNodes", Rule::Role::Plain, kTitle};
+constexpr Rule kKeptActivation{"onnxruntime.quantised.kept-activation",
+                               "a {activation} stands between the op and its QuantizeLinear. ONNX Runtime drops it "
+                               "only if the quantised range does the same job; for a Relu, the zero point must be the "
+                               "dtype's lowest value. Quantise again without symmetric activations",
+                               "relu_quantizelinear.cc: ReluQuantFusion", Rule::Role::Plain, kTitle};
 constexpr Rule kUnexplained{"onnxruntime.quantised.unexplained",
                             "these ops read quantised values, but the session runs them in floats on {backend}. ONNX "
-                            "Runtime does not say why, and none of the causes that we know applies",
+                            "Runtime does not say why, and {guess}",
                             kSelectors, Rule::Role::Plain, kTitle};
 
 bool hasIntegerKernel(Symbol op) {
@@ -135,18 +140,25 @@ bool scalesDiffer(const Wiring& written, NodeId op) {
     });
 }
 
+bool hasLowestZeroPoint(const Wiring& written, NodeId quantise) {
+    const Value zero = written.inputOf(quantise, 2);
+    if (!zero.present() || !written.graph[zero.node].data) return true;
+    const char lowest = written.graph.typeOf(zero).dtype == DType::Int8 ? '\x80' : '\0';
+    return written.graph[zero.node].data->bytes.find_first_not_of(lowest) == std::string::npos;
+}
+
 struct Cause {
     Reason why;
     std::vector<Reason> cures;
 };
 
-std::optional<Cause> causeOf(const Wiring& written, NodeId op, const Unit& unit, Symbol backend,
+std::optional<Cause> causeOf(const Session& session, const Wiring& written, NodeId op, const Unit& unit, Symbol backend,
                              std::string_view level) {
     const Symbol type = written.graph[op].op;
     if (!unit.resultIsQuantised &&
         !(hasIntegerKernel(type) && (unit.someReaderQuantises || isOneOf(type, {"Conv", "MatMul", "Gemm"}))))
         return std::nullopt;
-    const Cause unexplained{{&kUnexplained, {}, {{"backend", backend}}}};
+    const Cause unexplained{{&kUnexplained, {}, {{"backend", backend}, {"guess", session.guessAtCause}}}};
     if (backend != kCpu) return unexplained;
     if (level == "disabled" || level == "basic") return Cause{{&kLevel, {}, {{"level", std::string(level)}}}};
     if (!hasIntegerKernel(type) && !onlyMovesValues(type)) return Cause{{&kNoIntegerForm}};
@@ -160,6 +172,11 @@ std::optional<Cause> causeOf(const Wiring& written, NodeId op, const Unit& unit,
         return written.graph.typeOf(activation).dtype == DType::Int8 && hasSeveralReaders(written, activation);
     };
     if (std::ranges::any_of(unit.activations, staysSigned)) return Cause{{&kSigned}, {{&kUseUnsigned}}};
+    if (const NodeId next = written.soleReaderOf({op}); next != NodeId::None &&
+                                                        isOneOf(written.graph[next].op, {"Relu", "Clip"}) &&
+                                                        session.lineage.fateOf(next).kind == Fate::Kind::Runs &&
+                                                        !hasLowestZeroPoint(written, written.soleReaderOf({next})))
+        return Cause{{&kKeptActivation, {}, {{"activation", written.graph[next].op}}}};
     return unexplained;
 }
 
@@ -225,7 +242,7 @@ void findOpsLeftInFloat(Session& session, const Graph& written, std::string_view
         const NodeId launch = unit ? floatLaunchOf(session, op) : NodeId::None;
         someRunsOnIntegers |= unit && launch == NodeId::None && hasIntegerKernel(written[op].op);
         if (launch == NodeId::None) continue;
-        if (std::optional<Cause> cause = causeOf(wiring, op, *unit, session[launch].backend, level))
+        if (std::optional<Cause> cause = causeOf(session, wiring, op, *unit, session[launch].backend, level))
             remarks.push_back({op, std::move(cause->why), std::move(cause->cures), Status::Raised});
     }
     const auto isUnexplained = [](const Session::Remark& remark) { return remark.why.rule == &kUnexplained; };

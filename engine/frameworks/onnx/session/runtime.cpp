@@ -1,7 +1,5 @@
 #include "engine/frameworks/onnx/session/runtime.h"
 
-#include <set>
-
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/policy/providers.h"
 #include "engine/frameworks/onnx/probe/libraries.h"
@@ -11,27 +9,11 @@
 #include "engine/frameworks/onnx/session/open_dimensions.h"
 #include "engine/frameworks/onnx/session/quantised.h"
 #include "engine/frameworks/onnx/session/real_run.h"
+#include "engine/frameworks/onnx/session/saved_pair.h"
 
 namespace kernelscope {
 namespace onnxruntime {
 namespace {
-
-std::set<std::string> outputNamesOf(const Graph& graph) {
-    std::set<std::string> names;
-    for (const Value output : graph.outputs) names.insert(graph.nameInModel(output));
-    return names;
-}
-
-/// Each with its dtype and rank. A session may pin the sizes.
-std::set<std::string> inputNamesOf(const Graph& graph) {
-    std::set<std::string> names;
-    for (const NodeId id : graph.sources()) {
-        const TensorType& type = graph.typeOf({id});
-        if (graph[id].kind == NodeKind::Input && graph[id].subgraph == 0)
-            names.insert(fmt::format("{} ({}, rank {})", graph.nameInModel({id}), type.dtype, type.shape.rank()));
-    }
-    return names;
-}
 
 fixes::Proposal spareTheOptimiser(const SessionRequest& now, const SessionRequest& cure) {
     fixes::Proposal proposal{
@@ -70,21 +52,7 @@ public:
         return askLibrary(document, probe, depth, progress);
     }
 
-    void checkSaved(const Document& model, const Document& saved) const override {
-        const auto refuse = [&](std::string_view what, const std::set<std::string>& own,
-                                const std::set<std::string>& its) {
-            if (own == its) return;
-            std::vector<std::string> odd;
-            std::ranges::set_symmetric_difference(own, its, std::back_inserter(odd));
-            throw Error({.file = saved.path.empty() ? saved.name : saved.path.string(),
-                         .place = fmt::format("{} {}", what, printable(odd.front())),
-                         .cause = fmt::format("this is no optimised form of {}: only one of the two has that {}",
-                                              printable(model.name), what),
-                         .hint = "Give the file that SessionOptions.optimized_model_filepath wrote for this model."});
-        };
-        refuse("output", outputNamesOf(model.graph), outputNamesOf(saved.graph));
-        refuse("input", inputNamesOf(model.graph), inputNamesOf(saved.graph));
-    }
+    void checkSaved(const Document& model, const Document& saved) const override { checkSavedPair(model, saved); }
 
     std::vector<fixes::Proposal> propose(const Analysis& analysis, const Problem& problem) const override {
         if (const auto& failure = analysis.session->failure) {

@@ -128,8 +128,15 @@ private:
     void passBack(NodeId id) {
         if (!descentOf(id).inserted) return;
         const Value input = m_graph[id].inputs.front();
-        if (!heldAt(input).present() && input.output < descentOf(input.node).holds.size())
-            descentOf(input.node).holds[input.output] = heldAt({id});
+        if (heldAt(input).present() || input.output >= descentOf(input.node).holds.size()) return;
+        const bool isIdle = isOneOf(m_graph[input.node].op, {"Identity", "Dropout"});
+        descentOf(input.node).holds[input.output] = isIdle ? heldAt({id}) : beforeIdle(heldAt({id}));
+    }
+
+    Value beforeIdle(Value value) const {
+        while (value.present() && value.output == 0 && isOneOf(m_written.graph[value.node].op, {"Identity", "Dropout"}))
+            value = m_written.inputOf(value.node, 0);
+        return value;
     }
 
     /// Optimisers move these ops, or take them into a neighbour, and the value stays the same one.
