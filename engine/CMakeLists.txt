@@ -9,6 +9,7 @@ find_path(KERNELSCOPE_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(KERNELSCOPE_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 find_program(KERNELSCOPE_FLATC flatc REQUIRED)
 pkg_check_modules(Gio REQUIRED gio-unix-2.0)
+pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(Cairo REQUIRED pangocairo)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libcgraph libgvc)
 
@@ -33,7 +34,7 @@ target_precompile_headers(kernelscope_engine REUSE_FROM kernelscope_headers)
 target_include_directories(kernelscope_engine SYSTEM PRIVATE ${KERNELSCOPE_PROTOZERO_INCLUDE} ${KERNELSCOPE_XXHASH_INCLUDE})
 target_link_libraries(kernelscope_engine
     PUBLIC kernelscope_kernels fmt::fmt
-    PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz
+    PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz PkgConfig::Zip
         ${Gio_LINK_LIBRARIES} ICU::uc ICU::i18n $<BUILD_INTERFACE:tsl::robin_map> Threads::Threads
         $<LINK_ONLY:simdjson::simdjson>)
 list(TRANSFORM Gio_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE gio_flags)

@@ -65,4 +65,12 @@ Symbol backendNamed(std::string_view text) {
     return Symbol(text);
 }
 
+const Framework* frameworkOfOps(const Document& document) {
+    const Policy* policy = policyNamed(document.target.policy);
+    const std::string_view dialect = dialectNameOf(document, policy ? policy->info().dialect : "");
+    const auto found =
+        std::ranges::find(allFrameworks(), dialect, [](const Framework& each) { return each.dialect->name(); });
+    return found == allFrameworks().end() ? nullptr : &*found;
+}
+
 }  // namespace kernelscope

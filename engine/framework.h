@@ -15,6 +15,7 @@
 
 namespace kernelscope {
 
+class ModelWriter;
 class Runtime;
 
 /// A place where kernels run.
@@ -46,7 +47,8 @@ struct Framework {
     std::span<const logs::MessageForm> messages;
     logs::Naming logNaming;
 
-    const Runtime* runtime = nullptr;  ///< null if the real framework cannot be asked
+    const Runtime* runtime = nullptr;     ///< null if the real framework cannot be asked
+    const ModelWriter* writer = nullptr;  ///< null if we cannot write its models
 };
 
 /// The first one's first policy serves a graph that names none.
@@ -66,6 +68,8 @@ auto fromAllFrameworks(List Framework::* list) {
 
 const Policy* policyNamed(std::string_view name);
 const Framework* frameworkOf(const Policy& policy);
+/// The one whose ops the graph holds.
+const Framework* frameworkOfOps(const Document& document);
 const Backend* findBackend(Symbol name);
 
 }  // namespace kernelscope

@@ -4,6 +4,7 @@
 #include "engine/catalog.h"
 #include "engine/framework.h"
 #include "engine/graph/stored_data.h"
+#include "engine/run/input_samples.h"
 
 namespace kernelscope {
 
@@ -22,6 +23,7 @@ void InputGuard::add(const RunRequest& request) {
 void InputGuard::addForSaving(const Document& document) {
     if (!isGraphFile(document)) add(document.path);
     add(registryFileOf(document));
+    for (const InputSample& sample : document.samples) add(requestFor(sample));
     m_files.insert(document.alternatives.begin(), document.alternatives.end());
     m_files.insert(document.companions.begin(), document.companions.end());
     for (const TensorData* data : storedDataOf(document.graph)) add(data->file);
@@ -44,7 +46,7 @@ void refuseModelName(const std::filesystem::path& output) {
         if (std::ranges::count(split(reader.patterns, ' '), pattern) == 0) continue;
         throw Error(
             {.file = output.string(),
-             .cause = "Kernelscope writes only its own graph files, not models",
+             .cause = "Kernelscope does not write this kind of model",
              .hint = "End the name in .graph.json. To mend the model itself, use the lines that `suggest` prints."});
     }
 }

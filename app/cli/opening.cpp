@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/named_input.h"
 #include "engine/retarget.h"
+#include "engine/writers/model_writer.h"
 
 namespace kernelscope::cli {
 namespace {
@@ -133,11 +134,27 @@ InputGuard guardOf(const Document& document, const Arguments& arguments, Output 
 
 void protectInput(const Document& document, const Arguments& arguments, Output output) {
     if (goesToStandardOutput(arguments)) return;
-    if (output == Output::GraphFile) refuseModelName(arguments.value("--output"));
-    guardOf(document, arguments, output).check(arguments.value("--output"));
+    const std::filesystem::path path = arguments.value("--output");
+    if (output == Output::GraphFile && namesWritableModel(path)) {
+        writerFor(document, path);
+        output = Output::Report;
+    } else if (output == Output::GraphFile) {
+        refuseModelName(path);
+    }
+    guardOf(document, arguments, output).check(path);
 }
 
-void writeGraphFile(const Document& document, const Arguments& arguments) {
+void writeDocument(const Document& document, const Arguments& arguments) {
+    if (namesWritableModel(arguments.value("--output"))) {
+        const SavedModel saved =
+            saveModel(document, arguments.value("--output"), guardOf(document, arguments), terminalProgress());
+        clearProgress();
+        if (saved.files.size() > 1)
+            std::cerr << "The weights are in " << printable(saved.files.back().string())
+                      << ". Keep the two files together.\n";
+        for (const std::string& sentence : saved.leftOut) std::cerr << "warning: " << sentence << '\n';
+        return;
+    }
     const std::string path = goesToStandardOutput(arguments) ? "/dev/stdout" : arguments.value("--output");
     const std::string text = graphFileTextAt(document, path, terminalProgress());
     writeOutput(arguments, [&text](std::ostream& out) { out << text; });

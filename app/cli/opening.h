@@ -23,7 +23,7 @@ enum class Output : std::uint8_t { Report, GraphFile };
 InputGuard guardOf(const Document& document, const Arguments& arguments, Output output = Output::Report);
 /// Throws `Error` if `--output` is one of those files.
 void protectInput(const Document& document, const Arguments& arguments, Output output = Output::Report);
-/// To `--output`, with its references spelled from there.
-void writeGraphFile(const Document& document, const Arguments& arguments);
+/// To `--output`: as a model if its name asks for one, else as a graph file with its references spelled from there.
+void writeDocument(const Document& document, const Arguments& arguments);
 
 }  // namespace kernelscope::cli

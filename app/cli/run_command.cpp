@@ -1,7 +1,9 @@
+#include <iostream>
 #include "app/cli/commands.h"
 #include "app/cli/opening.h"
 #include "app/cli/terminal.h"
 #include "engine/base/text.h"
+#include "engine/run/input_samples.h"
 #include "engine/run/run_report.h"
 
 namespace kernelscope::cli {
@@ -40,6 +42,27 @@ std::vector<NodeId> chosenOps(const Analysis& analysis, const Arguments& argumen
     return arguments.has("--with-producers") ? withProducers(analysis, ops) : ops;
 }
 
+/// A run takes one sample. `NAME=` may also name a weight, or a value that the chosen ops read.
+std::map<std::string, TensorRecipe, std::less<>> recipesOf(const Document& document, const Arguments& arguments) {
+    std::vector<std::string> wholeSamples, named;
+    for (const std::string& text : arguments.all("--input")) {
+        std::error_code missing;
+        (std::filesystem::exists(text, missing) ? wholeSamples : named).push_back(text);
+    }
+    const std::vector<InputSample> samples =
+        wholeSamples.empty() ? document.samples : samplesFrom(document.graph, wholeSamples);
+    if (samples.size() > 1)
+        std::cerr << "warning: only the first of " << counted(samples.size(), "sample") << " is run\n";
+    auto recipes = requestFor(samples.empty() ? InputSample() : samples.front()).recipes;
+    for (const std::string& text : named) {
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos || equals == 0)
+            refuse("--input", "NAME=TENSOR, or a file or folder that exists", text);
+        recipes[text.substr(0, equals)] = parseRecipe(text.substr(equals + 1));
+    }
+    return recipes;
+}
+
 int run(const Arguments& arguments) {
     const bool asJson = choosesSecond(arguments, "--format", "text", "json");
     const Pass saved = choosesSecond(arguments, "--save-as", "selected", "declared") ? Pass::Declared : Pass::Selected;
@@ -47,12 +70,8 @@ int run(const Arguments& arguments) {
                        .threads = static_cast<int>(numberOf(arguments, "--threads", 0, kMostThreads)),
                        .rankingSeconds = static_cast<double>(numberOf(arguments, "--rank-for", 10, INT32_MAX)),
                        .inRuntime = true};
-    for (const std::string& text : arguments.all("--input")) {
-        const std::size_t equals = text.find('=');
-        if (equals == std::string::npos || equals == 0) refuse("--input", "NAME=TENSOR", text);
-        request.recipes[text.substr(0, equals)] = parseRecipe(text.substr(equals + 1));
-    }
     Document document = openDocument(arguments);
+    request.recipes = recipesOf(document, arguments);
     InputGuard inputs = guardOf(document, arguments);
     inputs.add(request);
     if (!goesToStandardOutput(arguments)) inputs.check(arguments.value("--output"));
@@ -78,7 +97,7 @@ Command runCommand() {
     return {"run", "Run the graph as declared and as selected, and compare the numbers",
             withModelParameters({
                 {"--input", "NAME=TENSOR",
-                 "A .npy or .pb file, random[:LOW,HIGH], ramp[:LOW,HIGH], edges or values:1,2,3", true},
+                 "A .npy, .npz or .pb file, random[:LOW,HIGH], ramp[:LOW,HIGH], edges or values:1,2,3", true},
                 {"--node", "NAME", "Run only this op, or the ops in this scope", true},
                 {"--with-producers", "", "Also run all that those ops depend on"},
                 {"--save", "DIR", "Write output k as DIR/k.npy"},

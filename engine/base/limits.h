@@ -14,4 +14,6 @@ inline constexpr std::size_t kRank = 32;
 inline constexpr std::size_t kCandidates = 10'000;  // of one op
 inline constexpr std::uint64_t kTensorBytes = 16ULL << 30;
 
+inline constexpr std::size_t kSamples = 10'000;
+
 }  // namespace kernelscope::limits

@@ -20,6 +20,13 @@ Node makeCast(std::string_view dialect, Value input, const TensorType& from, DTy
 
 void setCastTarget(Node& cast, std::string_view dialect, DType to) { dialectNamed(dialect).setCastTarget(cast, to); }
 
+void restateOutput(Node& node, std::string_view dialect) {
+    const DType to = node.outputs.front().dtype;
+    if (isCast(node)) return setCastTarget(node, dialect, to);
+    if (auto attribute = dialectNamed(dialect).statingAttribute(node, to))
+        node.attributes.set(attribute->key, std::move(attribute->value));
+}
+
 std::shared_ptr<const TensorData> convertedData(const Node& source, const TensorType& type) {
     const TensorType& old = source.outputs[0];
     if (!source.data || old.shape.elements() != type.shape.elements()) return nullptr;

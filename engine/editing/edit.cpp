@@ -1,7 +1,7 @@
 #include "engine/editing/edit.h"
 
 #include <algorithm>
-#include <map>
+
 #include <unordered_map>
 #include <utility>
 
@@ -9,6 +9,8 @@
 #include "engine/base/text.h"
 #include "engine/editing/casts.h"
 #include "engine/editing/retyping.h"
+#include "engine/editing/rewiring.h"
+#include "engine/editing/wrapping.h"
 #include "engine/framework.h"
 #include "engine/graph/order.h"
 #include "engine/retarget.h"
@@ -24,23 +26,6 @@ constexpr std::string_view kStandInPrefix = "outside:";
 
 std::uint64_t keyOf(Value value) { return std::uint64_t{indexOf(value.node)} << 32U | value.output; }
 
-/// Replaces every value that an op, a subgraph or the graph's outputs read. An absent graph output is dropped.
-void rewire(Graph& graph, const std::function<Value(NodeId reader, Value value)>& replacement) {
-    for (const NodeId op : graph.ops()) {
-        const auto moves = [&](Value input) { return input.present() && replacement(op, input) != input; };
-        if (std::ranges::none_of(graph[op].inputs, moves)) continue;
-        Node node = graph[op];
-        for (Value& input : node.inputs) input = input.present() ? replacement(op, input) : input;
-        graph.replace(op, std::move(node));
-    }
-    const auto rewireOutputs = [&](std::vector<Value>& outputs) {
-        for (Value& output : outputs) output = replacement(NodeId::None, output);
-        std::erase(outputs, Value());
-    };
-    rewireOutputs(graph.outputs);
-    for (Subgraph& subgraph : graph.subgraphs) rewireOutputs(subgraph.outputs);
-}
-
 class Editor {
 public:
     Editor(const Document& document, std::string_view policyDialect)
@@ -49,12 +34,12 @@ public:
           m_before(inferTypes(document.graph, m_language, m_unwatched)) {}
 
     void apply(const Edit& edit) {
-        if (!std::holds_alternative<edit::RunBetweenCasts>(edit)) redirectReaders();
+        if (!std::holds_alternative<edit::RunBetweenCasts>(edit)) m_wrapping.finish(graph());
         std::visit([this](const auto& one) { perform(one); }, edit);
     }
 
     Document finish() && {
-        redirectReaders();
+        m_wrapping.finish(graph());
         if (const std::vector<NodeId> cycle = findCycle(graph()); !cycle.empty()) {
             refuse(fmt::format("that would make {} depend on its own result", graph()[cycle.front()].name));
         }
@@ -63,6 +48,7 @@ public:
             return !typed.contains(cast) || typed.typeOf(typed[cast].inputs[0]).dtype != typed.typeOf({cast}).dtype;
         });
         if (!m_retargeted.empty()) perform(edit::Remove{m_retargeted});
+        if (m_hasWrapped) cancelWrappingCasts(graph(), typed);
         return std::move(m_document);
     }
 
@@ -191,6 +177,8 @@ private:
 
     void declareOutputs(NodeId id, Node& node) {
         if (m_before.graph.contains(id) && !node.outputsDeclared) node.outputs = m_before.graph[id].outputs;
+        for (Value value{id, 0}; value.output < node.outputs.size() && m_before.graph.contains(id); ++value.output)
+            node.outputs[value.output] = completedType(node.outputs[value.output], m_before.graph.typeOf(value));
         node.outputsDeclared = true;
         m_settled.insert(id);
     }
@@ -222,6 +210,7 @@ private:
         if (set.op.empty()) refuse("an op needs a name");
         change(set.node, false, [&](Node& node) {
             node.op = set.op;
+            if (set.body) node.body = set.body;
             node.pin.reset();
             node.pinned = {};
             node.recorded.reset();
@@ -262,12 +251,11 @@ private:
         }
     }
 
-    Value addCast(Value input, DType to, NodeId beside, NodeId before) {
+    Node castBeside(NodeId neighbour, Value input, DType to) {
         Node cast = makeCast(m_language.dialect, input, typeOf(input), to);
-        const Node& neighbour = graph()[beside];
-        cast.name = freshName(fmt::format("{}_cast_{}", neighbour.name, shortNameOf(to)));
-        cast.subgraph = neighbour.subgraph;
-        return {graph().insertBefore(before, std::move(cast))};
+        cast.name = freshName(fmt::format("{}_cast_{}", graph()[neighbour].name, shortNameOf(to)));
+        cast.subgraph = graph()[neighbour].subgraph;
+        return cast;
     }
 
     void perform(const edit::InsertCast& insert) {
@@ -276,8 +264,8 @@ private:
         if (insert.use.index >= values.size() || !values[insert.use.index].present())
             refuse("there is no edge to put a Cast on");
         const Value value = values[insert.use.index];
-        perform(
-            edit::Connect{insert.use, addCast(value, insert.to, reader == NodeId::None ? value.node : reader, reader)});
+        Node cast = castBeside(reader == NodeId::None ? value.node : reader, value, insert.to);
+        perform(edit::Connect{insert.use, {graph().insertBefore(reader, std::move(cast))}});
     }
 
     void perform(const edit::RetargetCast& retarget) {
@@ -296,45 +284,9 @@ private:
         declareOutputs(id, node);
         if (node.isSource() || run.inputs.size() > node.inputs.size() || run.outputs.size() > node.outputs.size())
             refuse("those Casts do not fit the node's ports");
-        for (std::size_t index = 0; index < run.inputs.size(); ++index) {
-            for (const DType dtype : run.inputs[index]) {
-                const auto [shared, isNew] =
-                    m_inputCasts.try_emplace({keyOf(node.inputs[index]), dtype, node.subgraph});
-                if (isNew) shared->second = addCast(node.inputs[index], dtype, id, id);
-                node.inputs[index] = shared->second;
-            }
-        }
-        const std::vector<TensorType> seen = node.outputs;
-        for (std::size_t index = 0; index < run.outputs.size(); ++index) {
-            if (!run.outputs[index].empty()) node.outputs[index].dtype = run.outputs[index].back();
-        }
-        node.recorded.reset();
-        graph().replace(id, std::move(node));
-
-        const auto after = std::ranges::find(graph().ops(), id) + 1;
-        const NodeId next = after == graph().ops().end() ? NodeId::None : *after;
-        for (std::uint32_t index = 0; index < run.outputs.size(); ++index) {
-            const std::vector<DType>& route = run.outputs[index];
-            Value value{id, index};
-            for (std::size_t step = route.size(); step-- > 0;) {
-                value = addCast(value, step == 0 ? seen[index].dtype : route[step - 1], id, next);
-                m_outputCasts.insert(value.node);
-            }
-            if (!route.empty()) m_redirects[keyOf({id, index})] = value;
-        }
-    }
-
-    // One pass serves every op of the batch that was put between Casts.
-    void redirectReaders() {
-        if (!m_redirects.empty()) {
-            rewire(graph(), [this](NodeId reader, Value value) {
-                const auto found = m_redirects.find(keyOf(value));
-                return found == m_redirects.end() || m_outputCasts.contains(reader) ? value : found->second;
-            });
-        }
-        m_redirects.clear();
-        m_outputCasts.clear();
-        m_inputCasts.clear();
+        m_wrapping.wrap(graph(), std::move(node), run, m_language.dialect,
+                        [&](Value input, DType to) { return castBeside(id, input, to); });
+        m_hasWrapped = true;
     }
 
     Value valueNamed(std::string_view reference) {
@@ -379,10 +331,10 @@ private:
     std::unordered_set<std::string> m_names;  // those claimed, and once listed the graph's too
     std::size_t m_searches = 0;
     bool m_namesListed = false;
-    std::unordered_set<NodeId> m_settled, m_outputCasts;
+    std::unordered_set<NodeId> m_settled;
     std::vector<NodeId> m_retargeted;
-    std::unordered_map<std::uint64_t, Value> m_redirects;
-    std::map<std::tuple<std::uint64_t, DType, std::uint32_t>, Value> m_inputCasts;
+    Wrapping m_wrapping;
+    bool m_hasWrapped = false;
 };
 
 }  // namespace

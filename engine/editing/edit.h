@@ -53,6 +53,7 @@ struct SetDevice {
 struct SetOp {
     NodeId node;
     Symbol op;
+    std::shared_ptr<const Graph> body;  ///< if given, the node calls this function, which no other call shares
 };
 /// Null removes it.
 struct SetAttribute {
@@ -85,6 +86,7 @@ struct RetargetCast {
 };
 /// Runs an op in other dtypes between Casts, so that its readers see no change. Each port has the dtypes that its value
 /// passes through, from the graph's side to the op's; none leaves the port alone.
+/// Where two such ops meet, the Casts between them cancel.
 struct RunBetweenCasts {
     NodeId node;
     std::vector<std::vector<DType>> inputs, outputs;

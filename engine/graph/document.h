@@ -37,6 +37,9 @@ struct ModelFile;
 struct SavedText;
 struct SessionRequest;
 
+/// One run's inputs, by name. Each is a tensor file's whole path, or a recipe such as `random`.
+using InputSample = std::map<std::string, std::string, std::less<>>;
+
 /// All that was opened. It is a value: an edit makes a new one, which shares what did not change.
 struct Document {
     std::string name;
@@ -63,6 +66,8 @@ struct Document {
     std::shared_ptr<const ModelFile> modelFile;  ///< null unless it is a model that can be written again
     /// How to learn what the real framework makes of the graph; null for our prediction alone.
     std::shared_ptr<const SessionRequest> sessionRequest;
+
+    std::vector<InputSample> samples;  ///< these are saved
 };
 
 }  // namespace kernelscope

@@ -125,8 +125,9 @@ struct Node {
     // Set in the analysed graph, where the ops are another framework's than the policy's.
     Symbol originalOp;
     bool unmapped = false;
-    bool folded = false;  ///< shape arithmetic that the policy's framework does while compiling, without a kernel
-    Symbol mappingNote;   ///< how the mapped op falls short of the original, or why there is none
+    bool folded = false;     ///< shape arithmetic that the policy's framework does while compiling, without a kernel
+    bool wrapsAnOp = false;  ///< a Cast that `RunBetweenCasts` added, which may go again where two meet
+    Symbol mappingNote;      ///< how the mapped op falls short of the original, or why there is none
     Box<std::vector<std::uint32_t>> writtenInputs;  ///< each input's place in the document's node, where that differs
 
     Box<PinnedKernel> pinned;  ///< what `pin` names
@@ -149,6 +150,8 @@ public:
     NodeId add(Node node);
     /// Puts an op into the file order just before `next`.
     NodeId insertBefore(NodeId next, Node node);
+    /// The same ops in another file order.
+    void reorderOps(std::vector<NodeId> ops) { m_ops = std::move(ops); }
     /// The node must stay a source, or stay an op.
     void replace(NodeId id, Node node);
     /// The caller has rewired the readers.

@@ -22,18 +22,35 @@ std::ifstream openedAt(const TensorData& data) {
     return file;
 }
 
-std::optional<std::string> checksumInFile(const TensorData& data) {
+/// False if the file ends early.
+bool readBlocks(const TensorData& data, const std::function<void(std::string_view)>& visit) {
     constexpr std::uint64_t kBlock = 1U << 20U;
     std::ifstream file = openedAt(data);
     std::string block(std::min(data.size, kBlock), '\0');
-    XXH3_state_t state{};
-    XXH3_64bits_reset(&state);
     for (std::uint64_t left = data.size; left > 0; left -= block.size()) {
         block.resize(std::min(left, kBlock));
-        if (!file.read(block.data(), std::ssize(block))) return std::nullopt;
-        XXH3_64bits_update(&state, block.data(), block.size());
+        if (!file.read(block.data(), std::ssize(block))) return false;
+        visit(block);
     }
-    return checksumText(XXH3_64bits_digest(&state));
+    return true;
+}
+
+std::optional<std::string> checksumInFile(const TensorData& data,
+                                          const std::function<void(std::string_view)>& visit = {}) {
+    XXH3_state_t state{};
+    XXH3_64bits_reset(&state);
+    const bool isWhole = readBlocks(data, [&](std::string_view block) {
+        XXH3_64bits_update(&state, block.data(), block.size());
+        if (visit) visit(block);
+    });
+    return isWhole ? std::optional(checksumText(XXH3_64bits_digest(&state))) : std::nullopt;
+}
+
+Error refusal(const TensorData& data, std::string_view name, std::string_view what, std::string hint) {
+    return Error({.file = data.file.string(),
+                  .place = fmt::format("byte {}", data.offset),
+                  .cause = fmt::format("the values of {} cannot be read: {}", name, what),
+                  .hint = std::move(hint)});
 }
 
 }  // namespace
@@ -61,27 +78,29 @@ std::string checksumOf(const TensorData& data) {
     return seal.m_checksum = *checksum;
 }
 
-void readStoredData(const TensorData& data, std::string_view name, std::span<char> into) {
-    const auto refusal = [&](std::string_view what, std::string hint) {
-        return Error({.file = data.file.string(),
-                      .place = fmt::format("byte {}", data.offset),
-                      .cause = fmt::format("the values of {} cannot be read: {}", name, what),
-                      .hint = std::move(hint)});
-    };
+void streamStoredData(const TensorData& data, std::string_view name,
+                      const std::function<void(std::string_view)>& visit) {
     std::error_code missing;
     if (!exists(data.file, missing)) {
-        throw refusal("the file is missing",
+        throw refusal(data, name, "the file is missing",
                       "A graph file holds no large weights. Put the model back, or convert it again.");
     }
-    if (into.size() != data.size) throw refusal("they do not fit that dtype and shape", {});
-    bool same = static_cast<bool>(openedAt(data).read(into.data(), std::ssize(into)));
-    if (same && data.seal) {
-        const DataSeal& seal = *data.seal;
-        const std::scoped_lock lock(seal.m_lock);
-        same = seal.m_checksum.empty() ? FileStamp::of(data.file) == seal.m_stamp
-                                       : checksumText(XXH3_64bits(into.data(), into.size())) == seal.m_checksum;
+    std::string checksum;
+    if (data.seal) {
+        const std::scoped_lock lock(data.seal->m_lock);
+        checksum = data.seal->m_checksum;
     }
-    if (!same) throw refusal("the file has changed", "Open the model again, or convert it again.");
+    const bool same = checksum.empty()
+                          ? readBlocks(data, visit) && (!data.seal || FileStamp::of(data.file) == data.seal->m_stamp)
+                          : checksumInFile(data, visit) == checksum;
+    if (!same) throw refusal(data, name, "the file has changed", "Open the model again, or convert it again.");
+}
+
+void readStoredData(const TensorData& data, std::string_view name, std::span<char> into) {
+    if (into.size() != data.size) throw refusal(data, name, "they do not fit that dtype and shape", {});
+    auto next = into.begin();
+    streamStoredData(data, name,
+                     [&next](std::string_view block) { next = std::copy(block.begin(), block.end(), next); });
 }
 
 }  // namespace kernelscope

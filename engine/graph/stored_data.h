@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 
+#include <functional>
 #include "engine/graph/graph.h"
 
 /// Weights stay in their file until something runs. These make sure that they are then still the same weights.
@@ -33,7 +34,9 @@ public:
 
 private:
     friend std::string checksumOf(const TensorData& data);
-    friend void readStoredData(const TensorData& data, std::string_view name, std::span<char> into);
+
+    friend void streamStoredData(const TensorData& data, std::string_view name,
+                                 const std::function<void(std::string_view)>& visit);
 
     FileStamp m_stamp;
     bool m_trusted = true;
@@ -47,5 +50,9 @@ std::vector<const TensorData*> storedDataOf(const Graph& graph);
 std::string checksumOf(const TensorData& data);
 /// Throws `Error` if the file is missing or no longer holds these weights. `name` is for the message.
 void readStoredData(const TensorData& data, std::string_view name, std::span<char> into);
+
+/// The same in blocks of whole elements. A change may show only after the last.
+void streamStoredData(const TensorData& data, std::string_view name,
+                      const std::function<void(std::string_view)>& visit);
 
 }  // namespace kernelscope

@@ -1,4 +1,5 @@
 #include "engine/ops/dialect.h"
+#include "engine/ops/inference.h"
 
 namespace kernelscope {
 
@@ -10,6 +11,14 @@ void setCastAttribute(Node& cast, std::string_view usualKey, DType to) {
         stated = true;
     }
     if (!stated) cast.attributes.set(usualKey, nameOf(to));
+}
+
+PortTies tiesOf(const Node& node, const OpLanguage& language) {
+    static const Symbol kAny("any");
+    const Dialect& dialect = dialectNamed(language.dialect);
+    if (auto ties = node.body ? std::nullopt : dialect.tiesOf(node, dialect.opsetOf(node, language.opsets)))
+        return *ties;
+    return {std::vector(node.inputs.size(), kAny), std::vector(node.outputs.size(), kAny), false};
 }
 
 }  // namespace kernelscope

@@ -18,6 +18,15 @@ namespace reference {
 struct OpRow;
 }
 
+struct OpLanguage;
+
+/// For each port of an op, a name for its dtype. Ports with one name must agree. An empty one is fixed by the op.
+struct PortTies {
+    std::vector<Symbol> inputs, outputs;
+    bool areKnown = true;  ///< otherwise all have one name, and those of equal dtype are taken to be tied
+};
+PortTies tiesOf(const Node& node, const OpLanguage& language);
+
 /// Whose ops a graph holds: what they are called, what types they give, what they compute and how a user writes them.
 class Dialect {
 public:
@@ -48,6 +57,14 @@ public:
 
     /// A format may have had several names.
     virtual bool sameFormat(Symbol left, Symbol right) const { return left == right; }
+
+    virtual std::optional<PortTies> tiesOf(const Node& /*node*/, std::int64_t /*opset*/) const { return std::nullopt; }
+    /// For an op other than a Cast whose attribute states its output's dtype: that attribute, stating `to`.
+    virtual std::optional<JsonMember> statingAttribute(const Node& /*node*/, DType /*to*/) const {
+        return std::nullopt;
+    }
+    /// Whether whole numbers give the same result when they are held in floats that are wide enough.
+    virtual bool computesAlikeInFloats(Symbol /*op*/) const { return false; }
 
     virtual Symbol castOp() const = 0;
     virtual void setCastTarget(Node& cast, DType to) const = 0;

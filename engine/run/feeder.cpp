@@ -69,7 +69,7 @@ Tensor Feeder::readFile(const Feed& feed, const std::string& path) {
         return Error({.file = path, .place = "as " + printable(feed.name), .cause = std::move(cause)});
     };
     if (path.empty()) throw refusal("no file is named");
-    const Tensor tensor = readTensorFile(Input::open(path));
+    const Tensor tensor = readTensorNamed(Input::open(path), feed.name);
     const Shape& declared = feed.type.shape;
     if (tensor.size() == 1 && declared.elements()) {
         if (declared.elements() != 1) m_repeated.push_back(printable(feed.name));

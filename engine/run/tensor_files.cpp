@@ -5,6 +5,7 @@
 
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
+#include "engine/base/zip_archive.h"
 #include "engine/framework.h"
 #include "kernels/cast/cast.h"
 #include "kernels/movement/movement.h"
@@ -14,6 +15,7 @@ namespace kernelscope {
 namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr std::string_view kNpyEnding = ".npy";
 constexpr std::array<std::pair<std::string_view, DType>, 14> kNpyTypes{{
     {"b1", DType::Bool},
     {"i1", DType::Int8},
@@ -100,9 +102,33 @@ Tensor readFrameworkTensor(const Input& input) {
 
 }  // namespace
 
+std::vector<std::string> arrayNamesIn(const Input& input) {
+    if (!ZipArchive::recognises(input)) return {};
+    std::vector<std::string> arrays;
+    for (const std::string& name : ZipArchive(input).names()) {
+        if (name.ends_with(kNpyEnding)) arrays.push_back(name.substr(0, name.size() - kNpyEnding.size()));
+    }
+    if (arrays.empty()) refuse(input, {}, "this archive holds no NumPy array", "Save the arrays with numpy.savez.");
+    return arrays;
+}
+
+Tensor readTensorNamed(const Input& input, std::string_view name) {
+    const std::vector<std::string> arrays = arrayNamesIn(input);
+    if (arrays.empty()) return readTensorFile(input);
+    const auto found = arrays.size() == 1 ? arrays.begin() : std::ranges::find(arrays, name);
+    if (found == arrays.end()) {
+        refuse(input, {}, printable(fmt::format("it holds {}, but no array called \"{}\"", listed(arrays), name)),
+               "Name each array after its input: numpy.savez(file, NAME=array).");
+    }
+    // The bytes are held twice: unpacked, and as a tensor.
+    const auto room = std::min<std::uint64_t>(limits::kTensorBytes, availableMemory() / 2);
+    const Input array = ZipArchive(input).read(*found + std::string(kNpyEnding), room);
+    if (!array.bytes.starts_with(kNpyMagic)) refuse(array, {}, "this is no NumPy array");
+    return readTensorFile(array);
+}
+
 Tensor readTensorFile(const Input& input) {
-    if (input.bytes.starts_with("PK\3\4"))
-        refuse(input, {}, "this is an archive of arrays", "Save one array with numpy.save.");
+    if (ZipArchive::recognises(input)) return readTensorNamed(input, {});
     try {
         return input.bytes.starts_with(kNpyMagic) ? readNpy(input) : readFrameworkTensor(input);
     } catch (const KernelError& error) {

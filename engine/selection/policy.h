@@ -61,6 +61,16 @@ struct Transfer {
     Port from, to;
 };
 
+/// A cure that leaves the nodes as they are.
+struct OtherTarget {
+    std::string title, risk;
+    std::optional<std::string> registry;
+    Json options;                   ///< those that change
+    std::vector<std::string> code;  ///< the lines for the user
+    std::string whereRun;           ///< a sentence
+    bool isInModel = false;         ///< a written model holds it
+};
+
 class Policy {
 public:
     virtual ~Policy() = default;
@@ -81,6 +91,10 @@ public:
     virtual std::optional<Shape> deviceShape(const Shape& shape, Port /*port*/) const { return shape; }
     /// Where the policy has a built-in registry for each release: their names, newest first. Each ends in `-RELEASE`.
     virtual std::vector<std::string> registriesByRelease(const Json& /*options*/) const { return {}; }
+    /// For a reason whose role is `Cure`.
+    virtual std::optional<OtherTarget> targetThatCures(const Reason& /*cure*/, const Document& /*document*/) const {
+        return std::nullopt;
+    }
 };
 
 }  // namespace kernelscope

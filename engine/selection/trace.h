@@ -25,9 +25,10 @@ struct Rule {
 
     enum class Role : std::uint8_t {
         Plain,
-        Refusal,  ///< the framework stops on loading, before it looks for a kernel
-        Cure,     ///< a note that says what would work; the problem's cause repeats it
-        Advice,   ///< a warning of what could be faster, which ranks after what is wrong
+        Refusal,     ///< the framework stops on loading, before it looks for a kernel
+        Cure,        ///< a note that says what would work; the problem's cause repeats it
+        Advice,      ///< a warning of what could be faster, which ranks after what is wrong
+        Deliberate,  ///< the framework does it because it is better so, and no fix should undo it
     };
     Role role = Role::Plain;
     /// Of a problem with this cause, where the usual one would mislead. Without `{op}`, it gathers every op's nodes.

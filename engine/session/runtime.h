@@ -34,6 +34,9 @@ public:
     virtual std::vector<fixes::Proposal> propose(const Analysis& analysis, const Problem& problem) const = 0;
     /// Runs the graph in the library, unoptimised and optimised. Throws `Error`.
     virtual RunResult run(const Analysis& analysis, const RunRequest& request, Progress& progress) const = 0;
+    /// Of one run of the session. There is no tensor for a sequence or for strings. Throws `Error`.
+    virtual std::vector<Tensor> outputsOf(const Analysis& analysis, const RunRequest& request,
+                                          Progress& progress) const = 0;
 };
 
 /// That of the document's policy; null if it has none, or if the graph's ops are another framework's.

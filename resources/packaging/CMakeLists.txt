@@ -80,5 +80,5 @@ set(CPACK_DEBIAN_DEV_PACKAGE_NAME kernelscope-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The engine as a static library, with its headers and a CMake package.")
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
-    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libglib2.0-dev, libgraphviz-dev, libicu-dev, libonnx-dev, libpango1.0-dev, libprotobuf-dev, libsimdjson-dev, libtbb-dev")
+    "kernelscope (= ${PROJECT_VERSION}), libcairo2-dev, libfmt-dev, libglib2.0-dev, libgraphviz-dev, libicu-dev, libonnx-dev, libpango1.0-dev, libprotobuf-dev, libsimdjson-dev, libtbb-dev, libzip-dev")
 include(CPack)

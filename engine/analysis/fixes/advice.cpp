@@ -4,6 +4,8 @@
 #include "engine/analysis/fixes/proposal.h"
 #include "engine/base/text.h"
 #include "engine/ops/dialect.h"
+#include "engine/run/comparison.h"
+#include "kernels/cast/cast.h"
 
 namespace kernelscope::fixes {
 namespace {
@@ -88,6 +90,12 @@ std::string riskOf(const Proposal& proposal, const Analysis& before, const Analy
     if (sentences.empty()) sentences.emplace_back("No value loses precision on the way in.");
     if (const std::int64_t old = weightBytes(before.graph), now = weightBytes(after.graph); now > old + old / 10)
         sentences.push_back(fmt::format("The weights grow from {} to {}.", bytesText(old), bytesText(now)));
+    const auto feedsOther = [&](NodeId id) {
+        return before.graph[id].kind == NodeKind::Input && before.graph[id].subgraph == 0 && after.graph.contains(id) &&
+               after.graph.typeOf({id}).dtype != before.graph.typeOf({id}).dtype;
+    };
+    if (before.document->modelFile && std::ranges::any_of(before.graph.sources(), feedsOther))
+        sentences.emplace_back("Callers must feed the new dtype.");
     for (std::size_t index = 0; index < std::min(before.graph.outputs.size(), after.graph.outputs.size()); ++index) {
         const DType now = after.graph.typeOf(after.graph.outputs[index]).dtype;
         if (now == before.graph.typeOf(before.graph.outputs[index]).dtype) continue;
@@ -100,6 +108,22 @@ std::string riskOf(const Proposal& proposal, const Analysis& before, const Analy
 
 std::string_view dialectOf(const Analysis& analysis) {
     return dialectNameOf(*analysis.document, analysis.policy->info().dialect);
+}
+
+OpLanguage languageOf(const Analysis& analysis) {
+    return {dialectOf(analysis), analysis.document->target.options["opsets"]};
+}
+
+bool overflowsIn(const Graph& graph, Value value, DType to) {
+    if (!value.present() || !graph[value.node].data || !graph[value.node].data->file.empty()) return false;
+    const TensorType& type = graph.typeOf(value);
+    const std::string& bytes = graph[value.node].data->bytes;
+    if (!isReal(type.dtype) || !isReal(to) || !Tensor::canHold(type.dtype) || !Tensor::canHold(to) ||
+        bytesOf(type.dtype, type.shape) != std::ssize(bytes))
+        return false;
+    const Tensor own = Tensor::fromBytes(type.dtype, type.shape, bytes.data(), bytes.size());
+    const Deviation loss = compare(own, kernels::cast(own, to));
+    return loss.breaks() || (isInteger(to) && loss.any());
 }
 
 }  // namespace kernelscope::fixes

@@ -3,8 +3,10 @@
 
 #include "engine/analysis/explanation.h"
 #include "engine/analysis/fixes/proposal.h"
+#include "engine/analysis/fixes/regions.h"
 #include "engine/base/text.h"
 #include "engine/editing/casts.h"
+#include "engine/ops/dialect.h"
 
 namespace kernelscope::fixes {
 namespace {
@@ -12,37 +14,36 @@ namespace {
 /// Where a dtype enters the part of the graph that must change together.
 struct Origins {
     std::vector<NodeId> sources, casts;
+    std::vector<NodeId> stating;  ///< ops that have it from an attribute
+    bool reachesOthers = false;   ///< ops that are not the problem's
+    bool isFixed = false;
 };
 
-// Ports of one op that share a dtype are taken to be tied, except across a Cast.
-Origins originsOf(const Graph& graph, const Readers& readers, std::span<const NodeId> ops, DType dtype) {
-    std::vector<bool> reached(graph.idLimit());
-    std::vector<NodeId> pending;
-    const auto reach = [&](NodeId id) {
-        if (!reached[indexOf(id)]) pending.push_back(id);
-        reached[indexOf(id)] = true;
-    };
+Origins originsOf(const Graph& graph, const Regions& regions, const Dialect& dialect, std::span<const NodeId> ops,
+                  DType dtype) {
+    std::set<std::size_t> reached;
     for (const NodeId op : ops) {
-        const bool takesIt = isCast(graph[op]) && graph.typeOf({op}).dtype != dtype;
-        reach(takesIt ? graph[op].inputs[0].node : op);
-    }
-    while (!pending.empty()) {
-        const NodeId id = pending.back();
-        pending.pop_back();
-        for (const Value input : isCast(graph[id]) ? std::span<const Value>() : graph[id].inputs) {
-            if (input.present() && graph.typeOf(input).dtype == dtype) reach(input.node);
-        }
-        for (const Use use : readers.of(id)) {
-            if (use.node != NodeId::None && !isCast(graph[use.node]) &&
-                graph.typeOf(valueAt(graph, use)).dtype == dtype)
-                reach(use.node);
+        for (const std::size_t region : regions.around(op)) {
+            // A Cast that gives the dtype is mended by giving another, whatever it reads.
+            const bool isBehindCast =
+                isCast(graph[op]) && graph.typeOf({op}).dtype == dtype && region != regions.of({op});
+            if (regions[region].dtype == dtype && !isBehindCast) reached.insert(region);
         }
     }
+    const std::set<NodeId> own(ops.begin(), ops.end());
     Origins origins;
-    std::ranges::copy_if(graph.sources(), std::back_inserter(origins.sources),
-                         [&](NodeId id) -> bool { return reached[indexOf(id)]; });
-    std::ranges::copy_if(graph.ops(), std::back_inserter(origins.casts),
-                         [&](NodeId id) { return reached[indexOf(id)] && isCast(graph[id]); });
+    for (const std::size_t index : reached) {
+        const Region& region = regions[index];
+        std::ranges::copy(region.sources, std::back_inserter(origins.sources));
+        std::ranges::copy(region.casts, std::back_inserter(origins.casts));
+        origins.isFixed |= region.isFixed;
+        for (const NodeId op : region.ops) {
+            origins.reachesOthers |= !own.contains(op) && !isCast(graph[op]);
+            if (dialect.statingAttribute(graph[op], dtype) && regions.of({op}) == index) origins.stating.push_back(op);
+        }
+    }
+    std::ranges::sort(origins.sources);
+    std::ranges::sort(origins.casts);
     return origins;
 }
 
@@ -65,6 +66,12 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
         proposal.edits.emplace_back(edit::SetType{{id}, {change.to, graph.typeOf({id}).shape}});
         proposal.changes = {change};
     }
+    for (const NodeId id : origins.stating) {
+        JsonMember attribute = dialectNamed(dialect).statingAttribute(graph[id], change.to).value();
+        proposal.edits.emplace_back(edit::SetAttribute{id, std::move(attribute.key), std::move(attribute.value)});
+        proposal.changes = {change};
+    }
+    proposal.reachesWorkingOps = origins.reachesOthers;
     std::size_t dropped = 0;
     for (const NodeId id : origins.casts) {
         proposal.edits.emplace_back(edit::RetargetCast{id, change.to});
@@ -79,6 +86,8 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
     std::vector<std::string> parts;
     if (!origins.sources.empty())
         parts.push_back(fmt::format("make {} {}", sourcesText(graph, origins.sources), change.to));
+    if (!origins.stating.empty())
+        parts.push_back(fmt::format("have {} make {}", counted(origins.stating.size(), "op"), change.to));
     if (dropped > 0)
         parts.push_back(fmt::format("stay in {}, dropping {} to {}", change.to, counted(dropped, "Cast"), change.from));
     if (origins.casts.size() > dropped)
@@ -108,23 +117,20 @@ bool isWorthTrying(const Analysis& analysis, const Problem& problem, DType to) {
 std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& typed, const Problem& problem) {
     constexpr std::size_t kSubstitutes = 4;
     const Readers readers(typed);
+    const Regions regions(typed, languageOf(analysis));
     std::vector<Proposal> proposals;
     for (const DType from : dtypesOf(typed, problem.nodes.front())) {
         std::vector<NodeId> ops = problem.nodes;
         std::erase_if(ops, [&](NodeId op) { return !typed.contains(op) || !dtypesOf(typed, op).contains(from); });
-        const Origins origins = originsOf(typed, readers, ops, from);
-        if (origins.sources.empty() && origins.casts.empty()) continue;
-        // A loop's parameter has the dtype that its owner feeds it, so it cannot be given another.
-        const auto isParameter = [&](NodeId id) {
-            return typed[id].kind == NodeKind::Input && typed[id].subgraph != 0;
-        };
-        if (std::ranges::any_of(origins.sources, isParameter)) continue;
+        const Origins origins = originsOf(typed, regions, dialectNamed(dialectOf(analysis)), ops, from);
+        if (origins.isFixed || (origins.sources.empty() && origins.casts.empty() && origins.stating.empty())) continue;
 
         std::vector<DType> targets = substitutesFor(from);
         // A float source that became an integer, or the reverse, would be another model.
         std::erase_if(targets, [&](DType to) {
-            return !isWorthTrying(analysis, problem, to) || isFloat(to) != isFloat(from) ||
-                   (to == DType::Bool) != (from == DType::Bool);
+            const auto overflows = [&](NodeId source) { return overflowsIn(typed, {source}, to); };
+            return !isWorthTrying(analysis, problem, to) || std::ranges::any_of(origins.sources, overflows) ||
+                   isFloat(to) != isFloat(from) || (to == DType::Bool) != (from == DType::Bool);
         });
         targets.resize(std::min(targets.size(), kSubstitutes));
         for (const NodeId cast : origins.sources.empty() ? origins.casts : std::vector<NodeId>()) {

@@ -9,6 +9,7 @@
 #include "engine/editing/casts.h"
 #include "engine/editing/written_inputs.h"
 #include "engine/graph/narrowing.h"
+#include "engine/ops/dialect.h"
 #include "engine/ops/inference.h"
 
 namespace kernelscope::fixes {
@@ -34,9 +35,11 @@ public:
         for (const Value input : node.inputs) own.inputs.push_back(m_typed.typeOf(input).dtype);
         for (const TensorType& output : node.outputs) own.outputs.push_back(output.dtype);
 
-        for (const Signature& signature : signaturesFor(op, own)) {
+        const PortTies ties = tiesOf(node, languageOf(m_analysis));
+        for (const Signature& signature : signaturesFor(op, own, ties)) {
             if (m_leavesFallback && lossBetween(own, signature) == Loss::Truncation) break;
             if (!std::ranges::equal(own.inputs, signature.inputs, std::not_fn(castRuinsValues))) continue;
+            if (overflowsAConstant(op, signature.inputs) || breaksTies(ties, own, signature)) continue;
             const Graph alone = inDTypes(op, signature);
             if (!runs(alone) || !isConsistent(alone)) continue;
             edit::RunBetweenCasts run{op};
@@ -63,6 +66,23 @@ public:
     }
 
 private:
+    bool overflowsAConstant(NodeId op, const DTypes& inputs) const {
+        const auto holds = [this](Value input, DType dtype) { return !overflowsIn(m_typed, input, dtype); };
+        return !std::ranges::equal(m_typed[op].inputs, inputs, holds);
+    }
+    /// Under another framework's policy, a kernel may take what the model's own op does not.
+    bool breaksTies(const PortTies& ties, const Signature& own, const Signature& signature) const {
+        if (!ties.areKnown || dialectOf(m_analysis) == m_analysis.policy->info().dialect) return false;
+        std::map<Symbol, DType> bound;
+        for (std::size_t index = 0; index < own.inputs.size(); ++index) {
+            const DType was = own.inputs[index], now = signature.inputs[index];
+            if (was == DType::Unknown) continue;
+            const bool isOperand = !ties.inputs[index].empty() && was != DType::Bool;
+            if (isOperand ? bound.try_emplace(ties.inputs[index], now).first->second != now : was != now) return true;
+        }
+        return false;
+    }
+
     static Loss lossBetween(const Signature& own, const Signature& other) {
         Loss worst = Loss::None;
         for (std::size_t index = 0; index < own.inputs.size(); ++index)
@@ -72,8 +92,33 @@ private:
         return worst;
     }
 
-    // Each candidate's dtypes, and each dtype replaced throughout; the mildest and smallest change first.
-    std::vector<Signature> signaturesFor(NodeId op, const Signature& own) const {
+    /// At the ports of one type variable, or at all. Ports that are tied but differ then become alike.
+    static Signature swapped(Signature signature, const PortTies& ties, std::optional<Symbol> variable,
+                             DTypeChange change) {
+        const auto replace = [&](DTypes& dtypes, const std::vector<Symbol>& variables) {
+            for (std::size_t index = 0; index < dtypes.size(); ++index) {
+                if (dtypes[index] == change.from && variable.value_or(variables[index]) == variables[index])
+                    dtypes[index] = change.to;
+            }
+        };
+        replace(signature.inputs, ties.inputs);
+        replace(signature.outputs, ties.outputs);
+        return signature;
+    }
+
+    /// Mildest first. Where the op computes alike in floats, float64 holds more of a wide integer than a narrow one
+    /// does.
+    DTypes orderFor(NodeId op, DType dtype) const {
+        DTypes order = substitutesFor(dtype);
+        if (!isInteger(dtype) || !dialectNamed(dialectOf(m_analysis)).computesAlikeInFloats(m_typed[op].op))
+            return order;
+        std::ranges::stable_partition(
+            order, [dtype](DType to) { return lossOf(dtype, to) == Loss::None || to == DType::Float64; });
+        return order;
+    }
+
+    // Each candidate's dtypes, and each dtype replaced; the mildest and smallest change first.
+    std::vector<Signature> signaturesFor(NodeId op, const Signature& own, const PortTies& ties) const {
         const Node& analysed = m_analysis.graph[op];
         std::set<Signature> found;
         for (const Candidate& candidate : m_analysis.trace(op).candidates) {
@@ -95,22 +140,26 @@ private:
             }
             found.insert({whole, least});
         }
-        for (const DType from : own.inputs) {
+        std::set<DType> dtypes(own.inputs.begin(), own.inputs.end());
+        dtypes.insert(own.outputs.begin(), own.outputs.end());
+        std::set<Symbol> variables(ties.inputs.begin(), ties.inputs.end());
+        variables.insert(ties.outputs.begin(), ties.outputs.end());
+        for (const DType from : dtypes) {
             for (const DType to : substitutesFor(from)) {
-                Signature swapped = own;
-                std::ranges::replace(swapped.inputs, from, to);
-                std::ranges::replace(swapped.outputs, from, to);
-                found.insert(swapped);
+                for (const Symbol variable : variables) found.insert(swapped(own, ties, variable, {from, to}));
+                found.insert(swapped(own, ties, std::nullopt, {from, to}));
             }
         }
         found.erase(own);
 
+        std::map<DType, DTypes> orders;
+        for (const DType dtype : dtypes) orders[dtype] = orderFor(op, dtype);
         const auto rankOf = [&](const Signature& signature) {
             std::size_t casts = 0, distance = 0;
             for (const auto side : {&Signature::inputs, &Signature::outputs}) {
                 for (std::size_t index = 0; index < (own.*side).size(); ++index) {
                     if ((own.*side)[index] == (signature.*side)[index]) continue;
-                    const DTypes order = substitutesFor((own.*side)[index]);
+                    const DTypes& order = orders.at((own.*side)[index]);
                     distance = std::max<std::size_t>(
                         distance, std::ranges::find(order, (signature.*side)[index]) - order.begin());
                     ++casts;
@@ -141,7 +190,8 @@ private:
         }
         for (std::size_t index = 0; index < node.outputs.size(); ++index)
             node.outputs[index].dtype = signature.outputs[index];
-        if (isCast(node) && !node.outputs.empty()) setCastTarget(node, dialectOf(m_analysis), node.outputs[0].dtype);
+        if (!node.outputs.empty() && node.outputs[0].dtype != m_typed.typeOf({op}).dtype)
+            restateOutput(node, dialectOf(m_analysis));
         node.outputsDeclared = true;
         node.subgraph = 0;
         node.recorded.reset();
@@ -215,14 +265,18 @@ void describeFirst(const Graph& graph, std::string_view dialect, const edit::Run
                    Proposal& proposal) {
     const Node& node = graph[run.node];
     std::vector<std::string> dtypes;
+    std::set<std::string> lines;
     const auto mention = [&dtypes](const DTypes& route) {
         if (!route.empty() && std::ranges::find(dtypes, nameOf(route.back())) == dtypes.end())
             dtypes.emplace_back(nameOf(route.back()));
     };
     for (std::size_t index = 0; index < run.inputs.size(); ++index) {
         mention(run.inputs[index]);
-        for (const DType dtype : run.inputs[index])
-            proposal.code.push_back(castLine(dialect, graph.nameInModel(node.inputs[index]), dtype));
+        for (const DType dtype : run.inputs[index]) {
+            // One value may be read at several ports.
+            std::string line = castLine(dialect, graph.nameInModel(node.inputs[index]), dtype);
+            if (lines.insert(line).second) proposal.code.push_back(std::move(line));
+        }
     }
     proposal.code.push_back(
         fmt::format("# {} as before{}", printable(node.op.view()),
@@ -246,13 +300,22 @@ std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& type
                                      Progress& progress) {
     Bench bench(analysis, typed, problem.kind == ProblemKind::FellBack, progress);
     std::unordered_map<const Trace*, std::optional<edit::RunBetweenCasts>> known;
+    std::set<NodeId> owners;
+    for (const Subgraph& subgraph : typed.subgraphs) owners.insert(subgraph.owner);
     Proposal proposal;
     for (const NodeId op : problem.nodes) {
-        if (!typed.contains(op) || typed[op].body) continue;
+        progress.step("Trying fixes");
+        // Casts around an If or a Loop would not reach its subgraphs.
+        if (!typed.contains(op) || typed[op].body || owners.contains(op)) continue;
         // Mapping may have dropped or reordered inputs, and then the trace does not stand for the model's node.
         const bool shares = analysis.graph[op].inputs == typed[op].inputs;
         const auto [entry, isNew] = known.try_emplace(shares ? &analysis.trace(op) : nullptr);
-        if (isNew || !shares) entry->second = bench.mend(op);
+        const auto suitsConstants = [&](const edit::RunBetweenCasts& run) {
+            return std::ranges::equal(typed[op].inputs, run.inputs, [&](Value input, const DTypes& route) {
+                return route.empty() || !overflowsIn(typed, input, route.back());
+            });
+        };
+        if (isNew || !shares || (entry->second && !suitsConstants(*entry->second))) entry->second = bench.mend(op);
         if (!entry->second) continue;
 
         edit::RunBetweenCasts run = *entry->second;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/session/runtime.h"
+#include "engine/session/verdicts.h"
 
 namespace kernelscope::fixes {
 namespace {
@@ -13,6 +14,15 @@ bool eases(const Problem& problem, const Analysis& after) {
         if (problem.kind == ProblemKind::FellBack) return !trace.verdict.fellBack;
         return problem.kind == ProblemKind::Warning ? trace.warnings.empty() : trace.verdict.status == Status::Exact;
     });
+}
+
+/// The kinds of kernel that only the second session has.
+std::string gainOf(const Session& before, const Session& after) {
+    std::set<Symbol> old;
+    for (const NodeId id : before.graph.ops()) old.insert(before.graph[id].op);
+    std::vector<NodeId> gained = after.graph.ops();
+    std::erase_if(gained, [&](NodeId id) { return old.contains(after.graph[id].op); });
+    return gained.empty() || before.failure ? "" : "now with " + sessions::opsText(after.graph, gained);
 }
 
 }  // namespace
@@ -27,7 +37,8 @@ std::optional<Fix> findFixInSession(const Analysis& analysis, const Problem& pro
                 .code = std::move(proposal.code),
                 .optional = proposal.optional,
                 .edits = std::move(proposal.edits),
-                .whereRun = std::move(proposal.whereRun)};
+                .whereRun = std::move(proposal.whereRun),
+                .hasOwnLines = true};
         if (!analysis.session->canBeAskedAgain) {
             fix.optional = true;
             fix.checked = false;
@@ -37,7 +48,11 @@ std::optional<Fix> findFixInSession(const Analysis& analysis, const Problem& pro
         }
         fix.result = tryDocument(analysis, changed, progress);
         if (doesHarm(analysis, *fix.result) || !eases(problem, *fix.result)) continue;
+        // A session's conversions are among its kernels, so one count holds what it gains and what it pays.
+        const Summary &old = analysis.summary, &now = fix.result->summary;
+        if (!old.fails() && (now.launches > old.launches || now.copies > old.copies)) continue;
         fix.effect = diff(analysis, *fix.result);
+        fix.gain = gainOf(*analysis.session, *fix.result->session);
         return fix;
     }
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/analysis/fixes.h"
+#include "engine/ops/inference.h"
 
 namespace kernelscope::fixes {
 
@@ -31,6 +32,8 @@ struct Proposal {
     std::string risk, whereRun;
     bool optional = false;  ///< it changes what the model takes or gives
 
+    bool reachesWorkingOps = false;  ///< their dtypes change too
+
     Loss loss() const;
 };
 
@@ -46,6 +49,9 @@ std::vector<std::string> retypingLines(std::string_view dialect, const Graph& gr
 std::vector<std::string> outputLines(const Analysis& before, const Analysis& after);
 std::string whereLinesWereRun(const Analysis& analysis);
 std::string_view dialectOf(const Analysis& analysis);
+OpLanguage languageOf(const Analysis& analysis);
+/// Whether the value is a constant with an element that the dtype cannot hold.
+bool overflowsIn(const Graph& graph, Value value, DType to);
 
 /// Changes a dtype where it comes from: at the sources and Casts that give it to these ops.
 std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& typed, const Problem& problem);
@@ -53,6 +59,14 @@ std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& type
 std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& typed, const Problem& problem,
                                      Progress& progress);
 
+/// Mends the functions that these ops call.
+std::optional<Proposal> proposeInBodies(const Analysis& analysis, const Graph& typed, const Problem& problem,
+                                        Progress& progress);
+/// Whether one of its ops is refused for what the model declares of it.
+bool hasClash(const Analysis& analysis, const Problem& problem);
+std::vector<Proposal> proposeAtDeclaration(const Analysis& analysis, const Graph& typed, const Problem& problem);
+
+std::vector<Fix> findOtherTargets(const Analysis& analysis, const Problem& problem, Progress& progress);
 std::optional<Fix> findFixInSession(const Analysis& analysis, const Problem& problem, Progress& progress);
 
 /// Another document under the analysis's policy and registry.

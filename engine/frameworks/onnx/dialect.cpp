@@ -1,6 +1,7 @@
 #include "engine/frameworks/onnx/dialect.h"
 
 #include "engine/frameworks/onnx/fix_code.h"
+#include "engine/frameworks/onnx/ops/port_roles.h"
 #include "engine/frameworks/onnx/ops/rules.h"
 #include "engine/frameworks/onnx/ops/subgraph_types.h"
 #include "engine/frameworks/onnx/ops/types.h"
@@ -38,6 +39,14 @@ public:
                             std::int64_t opset, std::vector<TensorType>& outputs) const override {
         ops::inferFromSubgraphs(graph, owner, subgraphs, opset, outputs);
     }
+
+    std::optional<PortTies> tiesOf(const Node& node, std::int64_t opset) const override {
+        return ops::onnxTiesOf(node, opset);
+    }
+    std::optional<JsonMember> statingAttribute(const Node& node, DType to) const override {
+        return ops::onnxStatingAttribute(node, to);
+    }
+    bool computesAlikeInFloats(Symbol op) const override { return ops::onnxComputesAlikeInFloats(op); }
 
     Symbol castOp() const override { return m_cast; }
     void setCastTarget(Node& cast, DType to) const override { cast.attributes.set("to", onnxCodeOf(to)); }

@@ -10,6 +10,7 @@
 #include "engine/frameworks/onnx/records/profile.h"
 #include "engine/frameworks/onnx/session/runtime.h"
 #include "engine/frameworks/onnx/unread_kinds.h"
+#include "engine/frameworks/onnx/writer/model_writer.h"
 
 namespace kernelscope {
 
@@ -29,6 +30,7 @@ Framework onnxFramework() {
                       .releaseIn = logs::onnxRuntimeReleaseIn,
                       .errorMark = "[ONNXRuntimeError]"},
         .runtime = &onnxRuntimeItself(),
+        .writer = &onnxWriter(),
     };
 }
 

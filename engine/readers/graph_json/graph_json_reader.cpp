@@ -12,14 +12,15 @@
 #include "engine/ops/dialect.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/graph_json/tensor_data_json.h"
+#include "engine/run/sample_tensors.h"
 
 namespace kernelscope {
 namespace {
 
 template <std::size_t N>
 using Keys = std::array<std::string_view, N>;
-constexpr Keys<10> kTopKeys{"kernelscope_graph", "name",  "target",  "dialect",   "notices",
-                            "sources",           "nodes", "outputs", "subgraphs", "kernels"};
+constexpr Keys<11> kTopKeys{"kernelscope_graph", "name",      "target",  "dialect",      "notices", "sources", "nodes",
+                            "outputs",           "subgraphs", "kernels", "sample_inputs"};
 constexpr Keys<11> kSourceKeys{"name", "kind",     "dtype",    "shape",       "device",     "value",
                                "data", "subgraph", "recorded", "source_line", "value_names"};
 constexpr Keys<14> kNodeKeys{"name", "op",  "inputs",         "outputs",  "attrs",    "domain",      "slots",
@@ -364,6 +365,19 @@ KernelTable readKernelTable(const JsonField& field, std::vector<Diagnostic>& war
     return table;
 }
 
+std::vector<InputSample> readSamples(const JsonField& list, const References& files) {
+    std::vector<InputSample> samples(list.size());
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+        const JsonField sample = list.at(index);
+        for (const JsonMember& input : sample.members()) {
+            const std::string text(sample.member(input.key, input.value).text());
+            const bool isFile = parseRecipe(text).kind == TensorRecipe::Kind::File;
+            samples[index][input.key] = isFile ? absolute(files.resolve(text)).lexically_normal().string() : text;
+        }
+    }
+    return samples;
+}
+
 }  // namespace
 
 bool isGraphJson(const Input& /*input*/, std::string_view head) {
@@ -414,6 +428,7 @@ Document readGraphJson(const Input& input, Progress& progress) {
     const JsonField notices = root["notices"];
     for (std::size_t index = 0; index < notices.size(); ++index)
         document.notices.emplace_back(notices.at(index).text());
+    document.samples = readSamples(root["sample_inputs"], References(input.path));
     document.target = readTarget(root["target"], document.warnings);
     document.kernels = readKernelTable(root["kernels"], document.warnings);
     document.graph = builder.finish(root);

@@ -6,6 +6,7 @@
 #include "engine/graph/type_json.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/graph_json/tensor_data_json.h"
+#include "engine/run/sample_tensors.h"
 
 namespace kernelscope {
 namespace {
@@ -87,8 +88,22 @@ Json nodeJson(const Graph& graph, NodeId id, const References& files) {
     return json;
 }
 
+Json samplesJson(const std::vector<InputSample>& samples, const References& files) {
+    Json list;
+    for (const InputSample& sample : samples) {
+        Json inputs = Json::Object();
+        for (const auto& [name, text] : sample) {
+            const std::string spelled = parseRecipe(text).kind == TensorRecipe::Kind::File ? files.spell(text) : text;
+            // A file that is called "random" must stay a file.
+            inputs.set(name, parseRecipe(spelled).kind == parseRecipe(text).kind ? spelled : "./" + spelled);
+        }
+        list.push(std::move(inputs));
+    }
+    return list;
+}
+
 // The two long lists are left null: they are written one node at a time.
-Json frameJson(const Document& document) {
+Json frameJson(const Document& document, const References& files) {
     Json json, target, kernels;
     json.set("kernelscope_graph", 1).set("name", document.name);
     target.set("policy", document.target.policy);
@@ -97,6 +112,7 @@ Json frameJson(const Document& document) {
     json.set("target", std::move(target));
     if (!document.dialect.empty()) json.set("dialect", document.dialect);
     if (!document.notices.empty()) json.set("notices", Json::arrayOf(document.notices));
+    if (!document.samples.empty()) json.set("sample_inputs", samplesJson(document.samples, files));
     json.set("sources", {}).set("nodes", {}).set("outputs", valuesJson(document.graph, document.graph.outputs));
     if (!document.graph.subgraphs.empty()) json.set("subgraphs", subgraphsJson(document.graph));
     for (const auto& [op, list] : document.kernels) {
@@ -138,7 +154,7 @@ std::string freshText(const Document& document, const References& files) {
                            : top.key == "kernels" ? lines(top.value.members(), "{}", "  ", opKernels)
                                                   : top.value.dump());
     };
-    return lines(frameJson(document).members(), "{}", "", member) + "\n";
+    return lines(frameJson(document, files).members(), "{}", "", member) + "\n";
 }
 
 bool spelledAlike(const Graph& old, const Graph& now, NodeId id) {
@@ -183,7 +199,7 @@ std::string splicedText(const Document& document, const SavedText& saved, const 
         element = std::move(span);
         return false;
     });
-    Json before = frameJson(saved.asRead);
+    Json before = frameJson(saved.asRead, References(saved.asRead.path));
     // Outputs that the file leaves out are its unread nodes, which any change of wiring can move.
     const auto rewired = [&](NodeId op) { return old[op].inputs != now[op].inputs; };
     if (!written.find("outputs") && (old.ops() != now.ops() || std::ranges::any_of(now.ops(), rewired)))
@@ -196,7 +212,8 @@ std::string splicedText(const Document& document, const SavedText& saved, const 
                                               : freshList(now, *ids, files);
     };
     return saved.text.substr(0, written.begin) +
-           spliceObject(saved.text, written, before, frameJson(document), spellList) + saved.text.substr(written.end);
+           spliceObject(saved.text, written, before, frameJson(document, files), spellList) +
+           saved.text.substr(written.end);
 }
 
 }  // namespace

@@ -89,11 +89,15 @@ private slots:
     }
 
     void noCastIsOfferedForTextOrForAWrongDeclaration() {
-        QVERIFY(planFor(readBytes(onnxBytes("g (string[2] x) => (bool[2] y) { y = Equal(x, x) }"))).empty());
+        const std::vector<Fix> plan =
+            planFor(readBytes(onnxBytes("g (string[2] x) => (bool[2] y) { y = Equal(x, x) }")));
+        QCOMPARE(plan.size(), 1U);
+        COMPARE_TEXT(plan[0].title, "Export or convert the model at opset 19");
+        QVERIFY(plan[0].isAlternative && plan[0].optional);
         QVERIFY(planFor(readBytes(onnxBytes("g (float[2] x) => (float16[2] y) { y = Relu(x) }"))).empty());
     }
 
-    void aLoopsParameterIsNeverRetypedAlone() {
+    void aLoopsParameterChangesWithWhatFeedsIt() {
         const Document model = readBytes(onnxBytes(R"(g (int64 n, bool c, float16[4] x) => (float16[4] y) {
             y = Loop <body = b (int64 i, bool go, float16[4] v) => (bool on, float16[4] w) {
                 on = Identity(go)
@@ -101,7 +105,9 @@ private slots:
             }> (n, c, x)
         })"));
         QCOMPARE(analysed(model)->summary.casts, 2U);
-        for (const Fix& fix : planFor(model)) QVERIFY2(!fix.title.starts_with("Make the input v"), fix.title.c_str());
+        const Fix fix = planFor(model).at(0);
+        COMPARE_TEXT(fix.title, "Make the input x and the input v float32");
+        QVERIFY(fix.optional && fix.marks.valid.passed());
     }
 
     void givingUpPrecisionForSpeedIsOnlyOffered() {

@@ -87,14 +87,12 @@ bool says(const std::string& text, std::string_view part) { return text.find(par
 class OnnxReaderTest : public QObject {
     Q_OBJECT
 private slots:
-    void aFixUsesTheModelsOwnNamesAndRestatesItsOutput() {
+    void aFixAndASavedGraphUseTheModelsOwnNames() {
         Progress progress;
         const auto analysis =
             analysed(readBytes(onnxBytes("g (double[2] x) => (double[2] logits) { logits = Erf(x) }")));
         const Fix fix = planFixes(*analysis, progress).at(0);
-        VERIFY_HOLDS(fix.risk, "output logits becomes float32");
-        VERIFY_HOLDS(fix.code.at(1), "v.name in {\"x\"}");
-        COMPARE_TEXT(fix.code.back(), "model.graph.output[0].type.tensor_type.elem_type = TensorProto.FLOAT");
+        VERIFY_HOLDS(fix.code.back(), R"(["logits_f32"], ["logits"])");
         const Graph saved = readBytes(graphFileText(*analysis->document)).graph;
         COMPARE_TEXT(saved.nameInModel(saved.outputs.at(0)), "logits");
     }

@@ -63,19 +63,21 @@ private slots:
     }
 
     void aStrangersSavedGraphIsRefused() {
-        const auto refusal = [this](const std::string& model, const std::string& saved) -> std::string {
+        const auto refusal = [this](const Document& model, const Input& saved) -> std::string {
             try {
-                attachOptimised(readBytes(onnxBytes(model)), Input::fromBytes("saved", onnxBytes(saved)), m_progress);
+                attachOptimised(model, saved, m_progress);
             } catch (const Error& error) {
                 return error.diagnostic().cause;
             }
             return {};
         };
-        VERIFY_HOLDS(
-            refusal("g (float[1] x) => (float[1] y) { y = Erf(x) }", "g (float[1] x) => (float[1] y) { y = Exp(x) }"),
-            "the model has no Exp");
-        VERIFY_HOLDS(refusal("g (float[1] x) => (float[1] y) <float[1] w = {1}> { y = CastLike(x, w) }",
-                             "g (float[1] x) => (float[1] y) <double[1] w = {1}> { y = CastLike(x, w) }"),
+        VERIFY_HOLDS(refusal(sessionModel("no_kernel"), Input::open(sessionFile("relu_clip"))),
+                     "the model has no Relu");
+        const auto withWeight = [](std::string_view dtype) {
+            return onnxBytes(
+                fmt::format("g (float[1] x) => (float[1] y) <{}[1] w = {{1.0}}> {{ y = CastLike(x, w) }}", dtype));
+        };
+        VERIFY_HOLDS(refusal(readBytes(withWeight("float")), Input::fromBytes("saved", withWeight("double"))),
                      "float32 there, and float64 here");
     }
 

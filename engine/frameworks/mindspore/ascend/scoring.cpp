@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <set>
 #include "engine/frameworks/mindspore/ascend/formats.h"
 
 namespace kernelscope::ascend {
@@ -98,9 +99,13 @@ std::vector<Credit> creditsOf(const Release& release, const Query& query, const 
 std::vector<Credit> marginOf(const Trace& trace, std::size_t winner, std::size_t rival, std::size_t position) {
     std::vector<Credit> margin;
     for (const auto& [own, other, sign] : {std::tuple(winner, rival, 1), std::tuple(rival, winner, -1)}) {
-        const std::vector<Credit>& others = *trace.candidates[other].credits;
+        std::set<std::tuple<Side, std::size_t, int>> others;
+        for (const Credit& credit : *trace.candidates[other].credits) {
+            if (credit.position == position) others.emplace(credit.from.side, credit.from.index, credit.points);
+        }
         for (const Credit& credit : *trace.candidates[own].credits) {
-            if (credit.position != position || std::ranges::find(others, credit) != others.end()) continue;
+            if (credit.position != position || others.contains({credit.from.side, credit.from.index, credit.points}))
+                continue;
             margin.push_back({position, credit.from, sign * credit.points});
         }
     }

@@ -1,8 +1,10 @@
 #include <map>
 
+#include <algorithm>
 #include "engine/base/json_parser.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
+#include "engine/frameworks/onnx/ops/port_roles.h"
 #include "engine/frameworks/onnx/ops/rules.h"
 #include "engine/frameworks/onnx/ops/types.h"
 
@@ -67,15 +69,15 @@ const Signatures& signatures() {
 }
 
 /// In a model older than the op, its first signature stands: the policy then says that the op does not exist yet.
-const Signature* signatureOf(const OpCall& call) {
+const Signature* signatureOf(const Node& node, std::int64_t opset) {
     const auto& domains = signatures().byDomainAndOp;
-    const auto domain = domains.find(onnxDomainOf(call.node()));
+    const auto domain = domains.find(onnxDomainOf(node));
     if (domain == domains.end()) return nullptr;
-    const auto op = domain->second.find(call.node().op);
+    const auto op = domain->second.find(node.op);
     if (op == domain->second.end()) return nullptr;
     const Signature* chosen = &op->second.front();
     for (const Signature& version : op->second) {
-        if (version.since <= call.opset()) chosen = &version;
+        if (version.since <= opset) chosen = &version;
     }
     return chosen;
 }
@@ -227,8 +229,25 @@ const RuleTable& openOutputRules() {
 
 std::int64_t lastOnnxOpset() { return signatures().lastOpset; }
 
+std::optional<PortTies> onnxTiesOf(const Node& node, std::int64_t opset) {
+    const Signature* signature = signatureOf(node, opset);
+    const auto mixes = [](const Parameter& parameter) { return parameter.repeats && parameter.variable.empty(); };
+    if (!signature || std::ranges::any_of(signature->inputs, mixes) || std::ranges::any_of(signature->outputs, mixes))
+        return std::nullopt;
+    const auto variablesOf = [](const std::vector<Parameter>& parameters, std::size_t count) {
+        std::vector<Symbol> variables(count);
+        for (std::size_t index = 0; index < count; ++index) {
+            const Parameter* parameter = parameterAt(parameters, index);
+            if (parameter && parameter->only == DType::Unknown) variables[index] = parameter->variable;
+        }
+        return variables;
+    };
+    return PortTies{variablesOf(signature->inputs, node.inputs.size()),
+                    variablesOf(signature->outputs, node.outputs.size())};
+}
+
 bool inferOnnxDTypes(OpCall& call) {
-    const Signature* signature = signatureOf(call);
+    const Signature* signature = signatureOf(call.node(), call.opset());
     if (!signature || call.outputs.empty()) return false;
     for (std::size_t output = 0; output < call.outputs.size(); ++output) {
         if (const Parameter* parameter = parameterAt(signature->outputs, output)) {

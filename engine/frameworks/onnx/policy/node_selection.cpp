@@ -32,7 +32,7 @@ constexpr Rule kCpuPreferred{
     "onnxruntime.cpu-preferred",
     "CUDA has a kernel, but the node is left to the CPU on purpose: it reads only small values "
     "that are already on the host, as shape arithmetic does",
-    kPreferCpu};
+    kPreferCpu, Rule::Role::Deliberate};
 constexpr Rule kRaised{"onnxruntime.raised",
                        "no {providers} kernel of {op} takes this node's float16, so it runs in float32 on the CPU",
                        kInsertCasts};

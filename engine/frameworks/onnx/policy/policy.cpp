@@ -6,6 +6,7 @@
 #include "engine/frameworks/onnx/policy/refusals.h"
 #include "engine/frameworks/onnx/policy/registry_format.h"
 #include "engine/frameworks/onnx/policy/releases.h"
+#include "engine/frameworks/onnx/policy/remedies.h"
 #include "engine/frameworks/onnx/policy/session.h"
 #include "engine/selection/walk.h"
 
@@ -252,6 +253,10 @@ public:
 
     std::string_view registryFor(const Json& options) const override {
         return asksForCuda(options) ? kOnnxRuntimeGpuRegistry : kOnnxRuntimeCpuRegistry;
+    }
+
+    std::optional<OtherTarget> targetThatCures(const Reason& cure, const Document& document) const override {
+        return targetOfRemedy(cure, document);
     }
 
     std::vector<std::string> registriesByRelease(const Json& options) const override {

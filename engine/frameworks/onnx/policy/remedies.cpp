@@ -7,6 +7,7 @@
 #include "engine/frameworks/onnx/policy/causes.h"
 #include "engine/frameworks/onnx/policy/refusals.h"
 #include "engine/frameworks/onnx/policy/releases.h"
+#include "engine/graph/bodies.h"
 #include "engine/graph/narrowing.h"
 
 namespace kernelscope::onnxruntime {
@@ -230,6 +231,37 @@ std::vector<Reason> remediesForModel(const Setting& setting) {
     if (lastIr && setting.options["ir_version"].asInt() > lastIr)
         found.push_back({&kTryIrVersion, {}, {{"last", *lastIr}}});
     return found;
+}
+
+std::optional<OtherTarget> targetOfRemedy(const Reason& cure, const Document& document) {
+    if (cure.rule == &kTryRelease || cure.rule == &kTryReleaseForModel) {
+        const auto& release = std::get<std::string>(cure.args.front().value);
+        const bool hasCuda = std::ranges::count(askedProviders(document.target.options), kCuda) > 0;
+        return OtherTarget{.title = fmt::format("Upgrade to ONNX Runtime {} or later", release),
+                           .risk = "The model stays as it is.",
+                           .registry = Release::parse(release)->registry(hasCuda ? kCuda : kCpu)};
+    }
+    if (cure.rule != &kTryOpset && cure.rule != &kTryOpsetRaised && cure.rule != &kTryExport &&
+        cure.rule != &kTryIrVersion)
+        return std::nullopt;
+    const auto version = std::get<std::int64_t>(cure.args.front().value);
+    if (cure.rule != &kTryIrVersion) {
+        return OtherTarget{.title = fmt::format("Export or convert the model at opset {}", version),
+                           .risk = "ONNX's converter may lack a step, and may change nodes that were not looked at.",
+                           .options = Json().set("opsets", Json(document.target.options["opsets"]).set("", version)),
+                           .code = {"from onnx import version_converter",
+                                    fmt::format("model = version_converter.convert_version(model, {})", version)},
+                           .whereRun = "The converter was not run on this model."};
+    }
+    // Functions gained defaults and overloads with newer IR versions, which an older runtime would pass over in
+    // silence.
+    if (anyNodeOf(document.graph, [](const Node& node) { return node.body != nullptr; })) return std::nullopt;
+    return OtherTarget{.title = fmt::format("Set the model's IR version to {}", version),
+                       .risk = "No node or weight changes.",
+                       .options = Json().set("ir_version", version),
+                       .code = {fmt::format("model.ir_version = {}", version)},
+                       .whereRun = "This line works on model = onnx.load(...).",
+                       .isInModel = true};
 }
 
 }  // namespace kernelscope::onnxruntime

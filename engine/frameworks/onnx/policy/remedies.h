@@ -14,4 +14,7 @@ std::optional<Reason> remedyByRelease(const OpDefinition& definition, const Call
 /// For a model whose IR version or opset is too new.
 std::vector<Reason> remediesForModel(const Setting& setting);
 
+/// As `Policy::targetThatCures`.
+std::optional<OtherTarget> targetOfRemedy(const Reason& cure, const Document& document);
+
 }  // namespace kernelscope::onnxruntime

@@ -4,8 +4,6 @@
 
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/writer/written_model.h"
-#include "engine/graph/stored_data.h"
-#include "engine/run/sample_tensors.h"
 
 namespace kernelscope::onnxruntime {
 namespace {
@@ -14,28 +12,11 @@ namespace fs = std::filesystem;
 using onnx_writer::TensorRole;
 using Stored = onnx_writer::TensorStore::Entry;
 
-/// Shape inference cannot read another file, and shapes and indices are int64.
-constexpr std::int64_t kLargestInlineIndices = std::int64_t{64} << 10U;
-
 struct Place {
     onnx::TensorProto* tensor;
     fs::path file;
     std::uint64_t offset, size;
 };
-
-std::int64_t sizeOf(const TensorType& type) { return (type.shape.elements().value_or(0) * bitsOf(type.dtype) + 7) / 8; }
-
-std::string elementsOf(const Stored& stored, const std::string& name) {
-    if (!stored.data) return std::string(sizeOf(stored.type), '\0');
-    if (stored.data->file.empty()) return stored.data->bytes;
-    if (stored.data->storedAs == DType::Unknown) {
-        std::string bytes(stored.data->size, '\0');
-        readStoredData(*stored.data, name, bytes);
-        return bytes;
-    }
-    const Tensor converted = loadTensorData(*stored.data, {name, stored.type.dtype, stored.type.shape});
-    return {converted.data<char>(), static_cast<std::size_t>(converted.byteCount())};
-}
 
 /// The weights that lie nowhere yet: those that an edit converted, and holes of zeros for those that are missing.
 class MadeWeights {
@@ -44,8 +25,9 @@ public:
 
     Place add(onnx::TensorProto& tensor, const Stored& stored) {
         constexpr std::uint64_t kAlignment = 64;
-        const Place place{&tensor, m_path, m_size, static_cast<std::uint64_t>(sizeOf(stored.type))};
-        if (stored.data) m_file.seekp(m_size) << elementsOf(stored, tensor.name());
+        const Place place{&tensor, m_path, m_size, stored.size()};
+        m_file.seekp(m_size);
+        if (stored.data) stored.forEachBlock(tensor.name(), [this](std::string_view block) { m_file << block; });
         m_size += (place.size + kAlignment - 1) / kAlignment * kAlignment;
         return place;
     }
@@ -72,17 +54,6 @@ fs::path commonFolderOf(const std::vector<Place>& places, fs::path fallback) {
     return common;
 }
 
-void pointAt(const Place& place, const fs::path& folder) {
-    place.tensor->clear_external_data();
-    for (const auto& [key, value] : {std::pair{"location", place.file.lexically_relative(folder).string()},
-                                     {"offset", std::to_string(place.offset)},
-                                     {"length", std::to_string(place.size)}}) {
-        onnx::StringStringEntryProto& entry = *place.tensor->add_external_data();
-        entry.set_key(key);
-        entry.set_value(value);
-    }
-}
-
 }  // namespace
 
 Skeleton writeSkeleton(const Document& document, const ScratchFolder& scratch, Progress& progress) {
@@ -96,16 +67,10 @@ Skeleton writeSkeleton(const Document& document, const ScratchFolder& scratch, P
         if (!stored) return;
         progress.step("Preparing the weights");
         const TensorData* data = stored->data.get();
-        const std::int64_t size = sizeOf(stored->type);
-        skeleton.weightBytes += size;
+        skeleton.weightBytes += stored->size();
         skeleton.missingWeights += data == nullptr;
-        const bool isSmall =
-            size <=
-            (stored->type.dtype == DType::Int64 ? kLargestInlineIndices : std::int64_t{onnx_reader::kSmallTensorBytes});
-        if (isSmall || role != TensorRole::Weight) {
-            tensor.set_raw_data(elementsOf(*stored, tensor.name()));
-            tensor.clear_external_data();
-            tensor.clear_data_location();
+        if (stored->mayBeAShape() || role != TensorRole::Weight) {
+            onnx_writer::setElements(tensor, stored->elements(tensor.name()));
         } else if (!data || data->file.empty() || data->storedAs != DType::Unknown) {
             places.push_back(made.add(tensor, *stored));
         } else {
@@ -116,7 +81,9 @@ Skeleton writeSkeleton(const Document& document, const ScratchFolder& scratch, P
     });
     made.finish();
     skeleton.weightsFolder = commonFolderOf(places, skeleton.file.parent_path());
-    for (const Place& place : places) pointAt(place, skeleton.weightsFolder);
+    for (const Place& place : places)
+        onnx_writer::pointAt(*place.tensor, place.file.lexically_relative(skeleton.weightsFolder).string(),
+                             place.offset, place.size);
     std::ofstream file(skeleton.file, std::ios::binary);
     if (!model.proto->SerializePartialToOstream(&file) || !file.flush())
         throw Error({.file = skeleton.file.string(), .cause = "the model without its weights cannot be written"});

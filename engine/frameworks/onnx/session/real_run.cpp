@@ -117,10 +117,22 @@ public:
           m_progress(progress),
           m_probe(*analysis.document, progress),
           m_written(m_probe.skeleton().graph),
-          m_session(askLibrary(*analysis.document, m_probe, Depth::Trial, progress)),
+
           m_plan(planRunInRuntime(analysis)) {}
 
+    std::vector<Tensor> outputs() {
+        RunResult unwanted;
+        writeInputs(unwanted);
+        Exposure exposure;
+        for (const Value output : m_written.outputs) exposure.add(m_written.nameInModel(output), true);
+        const Outputs given = ask({}, exposure.names, "final");
+        std::vector<Tensor> tensors;
+        for (const Value output : m_written.outputs) tensors.push_back(given[m_written.nameInModel(output)]);
+        return tensors;
+    }
+
     RunResult run() {
+        m_session = askLibrary(*m_analysis.document, m_probe, Depth::Trial, m_progress);
         if (m_session.failure) refuse("the runtime cannot load the model", m_session.failure->message);
         RunResult result{.ranIn = m_session.origin};
         writeInputs(result);
@@ -316,6 +328,14 @@ private:
 RunResult runInRuntime(const Analysis& analysis, const RunRequest& request, Progress& progress) {
     try {
         return RealRun(analysis, request, progress).run();
+    } catch (const KernelError& error) {
+        throw Error({.cause = error.what()});
+    }
+}
+
+std::vector<Tensor> outputsInRuntime(const Analysis& analysis, const RunRequest& request, Progress& progress) {
+    try {
+        return RealRun(analysis, request, progress).outputs();
     } catch (const KernelError& error) {
         throw Error({.cause = error.what()});
     }

@@ -8,4 +8,6 @@ namespace kernelscope::onnxruntime {
 /// profile of the latter. Throws `Error`.
 RunResult runInRuntime(const Analysis& analysis, const RunRequest& request, Progress& progress);
 
+std::vector<Tensor> outputsInRuntime(const Analysis& analysis, const RunRequest& request, Progress& progress);
+
 }  // namespace kernelscope::onnxruntime

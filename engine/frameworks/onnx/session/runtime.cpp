@@ -70,6 +70,11 @@ public:
     RunResult run(const Analysis& analysis, const RunRequest& request, Progress& progress) const override {
         return runInRuntime(analysis, request, progress);
     }
+
+    std::vector<Tensor> outputsOf(const Analysis& analysis, const RunRequest& request,
+                                  Progress& progress) const override {
+        return outputsInRuntime(analysis, request, progress);
+    }
 };
 
 }  // namespace

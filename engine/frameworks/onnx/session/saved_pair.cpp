@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/session/graph_queries.h"
 #include "engine/graph/bodies.h"
+#include "engine/graph/model_file.h"
 
 namespace kernelscope::onnxruntime {
 namespace {
@@ -54,7 +55,7 @@ std::optional<Mismatch> oddWeight(const Graph& model, const Graph& saved) {
     return std::nullopt;
 }
 
-std::optional<Mismatch> oddOp(const Graph& model, const Graph& saved) {
+std::optional<Mismatch> oddOp(const Graph& model, const Graph& saved, const ModelFile* file) {
     std::set<Symbol> ops;
     forEachNode(model, [&ops](const Node& node) { ops.insert(node.op); });
     for (const NodeId id : saved.ops()) {
@@ -62,6 +63,7 @@ std::optional<Mismatch> oddOp(const Graph& model, const Graph& saved) {
         const bool noOptimiserMakesIt = isOneOf(node.op, {"Abs", "Cos", "Erf", "Exp", "Log", "MaxPool", "Neg", "Pow",
                                                           "ReduceMean", "Relu", "Sin", "Softmax", "Sqrt", "Tanh"});
         const bool isOfABody = node.name.find("_inlfunc_") != std::string::npos || node.name.starts_with("_token_") ||
+                               (file && file->isUnnamed(id)) ||
                                saved.nameInModel({id}).find("_inlfunc_") != std::string::npos;
         if (noOptimiserMakesIt && !isOfABody && !ops.contains(node.op) && node.domain.empty())
             return Mismatch{"node " + node.name, fmt::format("the model has no {}", node.op)};
@@ -75,7 +77,7 @@ void checkSavedPair(const Document& model, const Document& saved) {
     for (const std::optional<Mismatch>& mismatch :
          {oddName("output", outputNamesOf(model.graph), outputNamesOf(saved.graph)),
           oddName("input", inputNamesOf(model.graph), inputNamesOf(saved.graph)), oddWeight(model.graph, saved.graph),
-          oddOp(model.graph, saved.graph)}) {
+          oddOp(model.graph, saved.graph, saved.modelFile.get())}) {
         if (!mismatch) continue;
         throw Error(
             {.file = saved.path.empty() ? saved.name : saved.path.string(),

@@ -1,10 +1,11 @@
 #include "engine/frameworks/onnx/writer/graph_writer.h"
 
+#include <ranges>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/ops/rules.h"
+#include "engine/frameworks/onnx/writer/declarations.h"
 #include "engine/frameworks/onnx/writer/messages.h"
 #include "engine/frameworks/onnx/writer/value_names.h"
 #include "engine/graph/order.h"
@@ -15,24 +16,54 @@ namespace {
 /// Before this IR version, an initializer had to be listed among the inputs too.
 constexpr std::int64_t kFreeInitializers = 4;
 
-using Declarations = std::unordered_map<std::string_view, const onnx::ValueInfoProto*>;
-
-Declarations byName(const google::protobuf::RepeatedPtrField<onnx::ValueInfoProto>& list) {
-    Declarations declarations;
-    for (const onnx::ValueInfoProto& info : list) declarations.emplace(info.name(), &info);
-    return declarations;
+/// An If or a Loop also waits for all that its subgraphs read.
+std::vector<NodeId> writingOrder(Graph graph) {
+    if (graph.subgraphs.empty()) return selectionOrder(graph);
+    std::unordered_map<NodeId, std::vector<Value>> awaited;
+    for (const NodeId op : graph.ops()) {
+        if (graph[op].subgraph != 0) awaited[graph.subgraphs[graph[op].subgraph - 1].owner].push_back({op});
+    }
+    for (const auto& [owner, inner] : awaited) {
+        if (!graph.contains(owner)) continue;
+        Node node = graph[owner];
+        node.inputs.insert(node.inputs.end(), inner.begin(), inner.end());
+        graph.replace(owner, std::move(node));
+    }
+    std::vector<NodeId> order = selectionOrder(graph);
+    if (order.size() != graph.ops().size())
+        throw Error({.cause = "a subgraph reads the result of the node that owns it"});
+    return order;
 }
+
+void setConstant(onnx::NodeProto& node, onnx::TensorProto tensor) {
+    node.clear_attribute();
+    onnx::AttributeProto& value = *node.add_attribute();
+    value.set_name("value");
+    value.set_type(onnx::AttributeProto::TENSOR);
+    *value.mutable_t() = std::move(tensor);
+}
+
+bool hasFunction(const WrittenModel& model, const onnx::NodeProto& call) {
+    return std::ranges::any_of(model.proto->functions() | std::views::take(model.ownFunctions),
+                               [&call](const onnx::FunctionProto& function) {
+                                   return function.name() == call.op_type() && function.domain() == call.domain();
+                               });
+}
+
+std::string functionFor(const Node& call, WrittenModel& model);
 
 class GraphWriter {
 public:
-    GraphWriter(WrittenModel& model, const Original& original)
-        : m_model(model),
-          m_graph(model.graph),
+    GraphWriter(WrittenModel& model, const Graph& graph, const Original& original)
+        : nodeIds(graph.subgraphs.size() + 1),
+          m_model(model),
+          m_graph(graph),
           m_original(original),
+          m_declarations(graph, original),
           m_sources(m_graph.subgraphs.size() + 1),
           m_ops(m_sources.size()) {
         for (const NodeId id : m_graph.sources()) m_sources[m_graph[id].subgraph].push_back(id);
-        for (const NodeId id : selectionOrder(m_graph)) m_ops[m_graph[id].subgraph].push_back(id);
+        for (const NodeId id : writingOrder(m_graph)) m_ops[m_graph[id].subgraph].push_back(id);
         for (std::uint32_t index = 0; index < m_graph.subgraphs.size(); ++index)
             m_subgraphsOf[m_graph.subgraphs[index].owner].push_back(index + 1);
     }
@@ -46,50 +77,20 @@ public:
         if (base.has_doc_string()) graph.set_doc_string(base.doc_string());
         *graph.mutable_quantization_annotation() = base.quantization_annotation();
         graph.mutable_unknown_fields()->MergeFrom(base.unknown_fields());
-        writeInputs(subgraph, base, graph);
+        m_declarations.writeInputs(m_sources[subgraph], m_model.proto->ir_version() < kFreeInitializers, base, graph);
         writeNodes(subgraph, graph);
-        writeDeclarations(subgraph, base, graph);
+        m_declarations.writeOutputs(subgraph, base, graph);
+        m_declarations.writeValueInfo(subgraph, base, graph);
         return graph;
     }
 
+    std::vector<std::vector<NodeId>> nodeIds;  ///< as in `WrittenModel`
+
 private:
-    bool keepsType(Value value) const {
-        return m_original.graph.contains(value.node) && m_original.graph.typeOf(value) == m_graph.typeOf(value);
-    }
-
     bool keepsSource(NodeId id) const {
-        return keepsType({id}) && m_original.graph[id].kind == m_graph[id].kind &&
-               m_original.graph[id].data == m_graph[id].data;
-    }
-
-    const onnx::ValueInfoProto* declarationOf(Value value, const Declarations& declarations) const {
-        if (!m_original.graph.contains(value.node)) return nullptr;
-        const auto found = declarations.find(m_original.graph.nameInModel(value));
-        return found == declarations.end() ? nullptr : found->second;
-    }
-
-    onnx::ValueInfoProto declared(Value value, const onnx::ValueInfoProto* before) const {
-        onnx::ValueInfoProto info = before ? *before : onnx::ValueInfoProto();
-        info.set_name(m_graph.nameInModel(value));
-        if (before && keepsType(value)) return info;
-        onnx::TypeProto type = typeMessage(m_graph.typeOf(value));
-        // The model's own names for dimensions may say more than inference does.
-        if (before && type.has_tensor_type() && before->type().tensor_type().has_shape() &&
-            m_original.graph.typeOf(value).shape == m_graph.typeOf(value).shape)
-            *type.mutable_tensor_type()->mutable_shape() = before->type().tensor_type().shape();
-        *info.mutable_type() = std::move(type);
-        return info;
-    }
-
-    void writeInputs(std::uint32_t subgraph, const onnx::GraphProto& base, onnx::GraphProto& graph) const {
-        const Declarations inputs = byName(base.input());
-        for (const NodeId id : m_sources[subgraph]) {
-            const onnx::ValueInfoProto* before = declarationOf({id}, inputs);
-            const bool staysListed = before && m_original.graph[id].kind == m_graph[id].kind;
-            const bool mustBeListed = m_model.proto->ir_version() < kFreeInitializers && !isConstantNode(id);
-            if (m_graph[id].kind == NodeKind::Input || staysListed || mustBeListed)
-                *graph.add_input() = declared({id}, before);
-        }
+        const Graph& original = m_original.graph;
+        return original.contains(id) && original.typeOf({id}) == m_graph.typeOf({id}) &&
+               original[id].kind == m_graph[id].kind && original[id].data == m_graph[id].data;
     }
 
     bool isConstantNode(NodeId source) const {
@@ -98,24 +99,28 @@ private:
 
     void writeStored(NodeId id, onnx::GraphProto& graph) {
         const std::string name = m_graph.nameInModel({id});
-        const auto* sparse = keepsSource(id) ? m_original.messages.of<onnx::SparseTensorProto>(id) : nullptr;
-        const auto* dense = keepsSource(id) ? m_original.messages.of<onnx::TensorProto>(id) : nullptr;
-        if (sparse) {
-            (*graph.add_sparse_initializer() = *sparse).mutable_values()->set_name(name);
+        const TensorType& type = m_graph.typeOf({id});
+        const auto* sparse = m_original.messages.of<onnx::SparseTensorProto>(id);
+        const auto* dense = m_original.messages.of<onnx::TensorProto>(id);
+        if (sparse && m_original.graph.typeOf({id}).shape == type.shape) {
+            onnx::TensorProto& values = *(*graph.add_sparse_initializer() = *sparse).mutable_values();
+            if (!keepsSource(id)) values = retypedTensor(values, type.dtype, m_model.tensors);
+            values.set_name(name);
         } else {
-            (*graph.add_initializer() = dense ? *dense : tensorMessage(m_graph[id], m_model.tensors)).set_name(name);
+            *graph.add_initializer() =
+                dense && keepsSource(id) ? *dense : tensorMessage(m_graph[id], dense, m_model.tensors);
+            graph.mutable_initializer()->rbegin()->set_name(name);
         }
     }
 
     void writeConstant(NodeId id, onnx::GraphProto& graph) {
         onnx::NodeProto& node = *graph.add_node() = *m_original.messages.of<onnx::NodeProto>(id);
         node.set_output(0, m_graph.nameInModel({id}));
+        nodeIds[m_graph[id].subgraph].push_back(id);
         if (keepsSource(id)) return;
-        node.clear_attribute();
-        onnx::AttributeProto& value = *node.add_attribute();
-        value.set_name("value");
-        value.set_type(onnx::AttributeProto::TENSOR);
-        *value.mutable_t() = tensorMessage(m_graph[id], m_model.tensors);
+        const onnx::TensorProto* before =
+            node.attribute_size() == 1 && node.attribute(0).has_t() ? &node.attribute(0).t() : nullptr;
+        setConstant(node, tensorMessage(m_graph[id], before, m_model.tensors));
     }
 
     /// Ids follow the file's order, so each Constant stays before the ops that came after it.
@@ -136,6 +141,7 @@ private:
             }
             for (; next != constants.end() && *next <= last; ++next) writeConstant(*next, graph);
             *graph.add_node() = nodeMessage(op);
+            nodeIds[subgraph].push_back(op);
         }
         for (; next != constants.end(); ++next) writeConstant(*next, graph);
     }
@@ -143,10 +149,7 @@ private:
     onnx::NodeProto nodeMessage(NodeId id) {
         const Node& node = m_graph[id];
         const onnx::NodeProto* before = m_original.messages.of<onnx::NodeProto>(id);
-        if (node.body && !before) {
-            throw Error({.place = "node " + printable(node.name),
-                         .cause = "it calls a function, which only the model's own file can write again"});
-        }
+
         onnx::NodeProto message = before ? *before : onnx::NodeProto();
         if (!before || m_original.graph[id].name != node.name) message.set_name(node.name);
         if (!before || m_original.graph[id].op != node.op) {
@@ -159,6 +162,10 @@ private:
         for (const Value input : node.inputs) message.add_input(m_graph.nameInModel(input));
         for (const std::string& output : node.valueNames) message.add_output(output);
         writeAttributes(id, message);
+        if (node.body && !hasFunction(m_model, message)) {
+            message.set_op_type(functionFor(node, m_model));
+            message.clear_attribute();  // the body has their values
+        }
         return message;
     }
 
@@ -189,45 +196,52 @@ private:
         message.mutable_attribute()->Swap(&written);
     }
 
-    /// Where the graph names no outputs, they are the values that nothing reads.
-    std::vector<Value> outputsOf(std::uint32_t subgraph) const {
-        if (subgraph > 0) return m_graph.subgraphs[subgraph - 1].outputs;
-        if (!m_graph.outputs.empty()) return m_graph.outputs;
-        const Readers readers(m_graph);
-        std::vector<Value> unread;
-        for (const NodeId op : m_ops.front()) {
-            if (readers.of(op).empty() && !m_graph[op].outputs.empty()) unread.push_back({op});
-        }
-        return unread;
-    }
-
-    void writeDeclarations(std::uint32_t subgraph, const onnx::GraphProto& base, onnx::GraphProto& graph) const {
-        const Declarations outputs = byName(base.output()), inner = byName(base.value_info());
-        for (const Value value : outputsOf(subgraph))
-            *graph.add_output() = declared(value, declarationOf(value, outputs));
-        for (const auto* list : {&m_sources[subgraph], &m_ops[subgraph]}) {
-            for (const NodeId id : *list) {
-                for (Value value{id, 0}; value.output < m_graph[id].outputs.size(); ++value.output) {
-                    const onnx::ValueInfoProto* before = declarationOf(value, inner);
-                    // An old shape may no longer hold, and inference finds the type again.
-                    if (before && keepsType(value)) *graph.add_value_info() = declared(value, before);
-                }
-            }
-        }
-    }
-
     WrittenModel& m_model;
     const Graph& m_graph;
     const Original& m_original;
+    Declarations m_declarations;
     std::vector<std::vector<NodeId>> m_sources, m_ops;  // by subgraph
     std::unordered_map<NodeId, std::vector<std::uint32_t>> m_subgraphsOf;
 };
+
+/// Adds the call's body as a function, unless an equal one was added before, and gives its name.
+std::string functionFor(const Node& call, WrittenModel& model) {
+    constexpr std::int64_t kFunctionsSince = 8;
+    Graph body = *call.body;
+    nameValues(body, {});
+    onnx::GraphProto graph = GraphWriter(model, body, {}).write(0);
+    onnx::FunctionProto function;
+    function.set_domain(call.domain.str());
+    *function.mutable_opset_import() = model.proto->opset_import();
+    for (const onnx::ValueInfoProto& input : graph.input()) function.add_input(input.name());
+    for (const onnx::ValueInfoProto& output : graph.output()) function.add_output(output.name());
+    for (const onnx::TensorProto& weight : graph.initializer()) {
+        onnx::NodeProto& constant = *function.add_node();
+        constant.set_op_type("Constant");
+        constant.add_output(weight.name());
+        setConstant(constant, weight);
+    }
+    function.mutable_node()->MergeFrom(graph.node());
+    model.proto->set_ir_version(std::max(model.proto->ir_version(), kFunctionsSince));
+
+    const auto& functions = model.proto->functions();
+    for (int number = 1;; ++number) {
+        function.set_name(number == 1 ? call.op.str() : fmt::format("{}_{}", call.op, number));
+        const auto namesake = std::ranges::find(functions, function.name(), &onnx::FunctionProto::name);
+        if (namesake == functions.end()) return (*model.proto->add_functions() = function).name();
+        if (namesake->SerializePartialAsString() == function.SerializePartialAsString()) return function.name();
+    }
+}
 
 }  // namespace
 
 onnx::GraphProto writeGraph(WrittenModel& model, const Original& original) {
     nameValues(model.graph, original.graph);
-    return GraphWriter(model, original).write(0);
+    model.ownFunctions = model.proto->functions_size();
+    GraphWriter writer(model, model.graph, original);
+    onnx::GraphProto graph = writer.write(0);
+    model.nodeIds = std::move(writer.nodeIds);
+    return graph;
 }
 
 }  // namespace kernelscope::onnx_writer

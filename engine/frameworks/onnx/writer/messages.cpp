@@ -3,7 +3,9 @@
 #include <onnx/defs/schema.h>
 
 #include "engine/base/text.h"
+#include "engine/editing/casts.h"
 #include "engine/frameworks/onnx/ops/types.h"
+#include "engine/frameworks/onnx/reader/tensors.h"
 #include "kernels/tensor/tensor.h"
 
 namespace kernelscope::onnx_writer {
@@ -57,7 +59,10 @@ bool setValue(Attribute& attribute, const Json& value) {
     switch (attribute.type()) {
         case Attribute::INT: attribute.set_i(integerOf(value).value_or(0)); return isInteger(value);
         case Attribute::FLOAT: attribute.set_f(value.asNumber().value_or(0)); return isNumber(value);
-        case Attribute::STRING: attribute.set_s(std::string(value.text())); return value.isString();
+        case Attribute::STRING:
+            attribute.set_s(std::string(value.text()));
+            // The reader keeps only the size of a long text.
+            return value.isString() && !(value.text().starts_with('(') && value.text().ends_with(" bytes)"));
         case Attribute::TENSOR: return setTensor(*attribute.mutable_t(), value);
         case Attribute::INTS:
             for (const Json& item : items) attribute.add_ints(integerOf(item).value_or(0));
@@ -93,7 +98,7 @@ onnx::TypeProto typeMessage(const TensorType& type) {
     return message;
 }
 
-onnx::TensorProto tensorMessage(const Node& source, TensorStore& store) {
+onnx::TensorProto tensorMessage(const Node& source, const onnx::TensorProto* before, TensorStore& store) {
     const TensorType& type = source.outputs.front();
     if (!type.shape.isStatic() || onnxCodeOf(type.dtype) == 0 || bitsOf(type.dtype) == 0) {
         throw Error({.place = "source " + printable(source.name),
@@ -102,12 +107,30 @@ onnx::TensorProto tensorMessage(const Node& source, TensorStore& store) {
     onnx::TensorProto tensor;
     tensor.set_data_type(onnxCodeOf(type.dtype));
     tensor.mutable_dims()->Add(type.shape.dims.begin(), type.shape.dims.end());
+    if (before && before->has_name()) tensor.set_name(before->name());
+    if (before && before->has_doc_string()) tensor.set_doc_string(before->doc_string());
     if (source.data && source.data->file.empty()) {
         tensor.set_raw_data(source.data->bytes);
-    } else {
-        store.keep(tensor, {type, source.data});
+        return tensor;
     }
+    TensorStore::Entry entry{type, source.data};
+    // Without its elements, the old place would hold another dtype.
+    if (const TensorStore::Entry* old = before && source.data ? store.find(*before) : nullptr)
+        entry.references = old->references;
+    store.keep(tensor, std::move(entry));
     return tensor;
+}
+
+onnx::TensorProto retypedTensor(const onnx::TensorProto& tensor, DType to, TensorStore& store) {
+    const TensorStore::Entry* stored = store.find(tensor);
+    const DType from = dtypeOfOnnxCode(tensor.data_type());
+    const Shape shape(std::vector<Dim>(tensor.dims().begin(), tensor.dims().end()));
+    Node source{.kind = NodeKind::Weight, .name = tensor.name(), .outputs = {{from, shape}}};
+    source.data =
+        stored ? stored->data : std::make_shared<const TensorData>(TensorData{onnx_reader::inlineBytes(tensor, from)});
+    source.data = convertedData(source, {to, shape});
+    source.outputs[0].dtype = to;
+    return tensorMessage(source, &tensor, store);
 }
 
 onnx::AttributeProto attributeMessage(const Node& node, const JsonMember& attribute, const Attribute* before) {

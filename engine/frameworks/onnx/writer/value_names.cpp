@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "engine/base/text.h"
+#include "engine/editing/casts.h"
 
 namespace kernelscope::onnx_writer {
 namespace {
@@ -19,6 +20,9 @@ public:
         for (const NodeId id : ids) forEachOutput(id, [&](Value value) { keepIfOriginal(value); });
         for (const Value output : m_original.outputs) m_taken.insert(m_original.nameInModel(output));
         for (const NodeId id : ids) forEachOutput(id, [&](Value value) { nameIfNew(value); });
+        for (const Value output : m_graph.outputs) m_givers.insert(output.node);
+        for (const Value output : m_original.outputs) m_oldGivers.insert(output.node);
+        for (const NodeId op : m_graph.ops()) handOverName(op);
         if (m_graph.outputs.size() == m_original.outputs.size()) {
             for (std::size_t index = 0; index < m_graph.outputs.size(); ++index) keepOutputName(index);
         }
@@ -51,6 +55,23 @@ private:
         rename(value, isAbsent ? "" : freshName(m_graph.nameInModel(value)));
     }
 
+    /// Where an op now runs in another dtype, the Cast that restores the old one gives the value that the model knows.
+    void handOverName(NodeId op) {
+        const Node& cast = m_graph[op];
+        if (m_original.contains(op) || !isCast(cast)) return;
+        const Value value = cast.inputs[0];
+        if (!isOriginal(value) || m_graph[value.node].isSource() || m_graph[value.node].subgraph != cast.subgraph)
+            return;
+        const DType was = m_original.typeOf(value).dtype, now = m_graph.typeOf(value).dtype;
+        const std::string name = m_original.nameInModel(value);
+        // An output's name goes to the output, whichever Cast that is.
+        const bool isOutput =
+            m_givers.contains(value.node) || (m_oldGivers.contains(value.node) && !m_givers.contains(op));
+        if (was == now || was != m_graph.typeOf({op}).dtype || isOutput || m_graph.nameInModel(value) != name) return;
+        rename(value, freshName(fmt::format("{}_{}", name, shortNameOf(now))));
+        rename({op}, name);
+    }
+
     std::string freshName(const std::string& wish) {
         std::string name = wish;
         for (int number = 2; !m_taken.insert(name).second; ++number) name = fmt::format("{}_{}", wish, number);
@@ -78,8 +99,10 @@ private:
         const Value before = m_original.outputs[index];
         Value& now = m_graph.outputs[index];
         const bool remains = m_graph.contains(before.node);
-        if (std::ranges::count(m_graph.outputs, before) > 0 || (remains && m_graph[before.node].isSource())) return;
         const std::string name = m_original.nameInModel(before);
+        if (now == before || m_graph.nameInModel(now) == name || (remains && m_graph[before.node].isSource())) return;
+        if (m_givers.contains(before.node) && std::ranges::count(m_graph.outputs, before) > 0) return;
+
         if (remains) rename(before, freshName(name + "_inner"));
         if (m_graph[now.node].isSource() || std::ranges::count(m_graph.outputs, now) > 1) now = copyOf(now, 0);
         rename(now, name);
@@ -88,6 +111,7 @@ private:
     Graph& m_graph;
     const Graph& m_original;
     std::unordered_set<std::string> m_taken;
+    std::unordered_set<NodeId> m_givers, m_oldGivers;  // of the outputs
 };
 
 }  // namespace

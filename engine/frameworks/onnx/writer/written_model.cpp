@@ -4,38 +4,10 @@
 #include "engine/frameworks/onnx/writer/graph_writer.h"
 #include "engine/graph/model_file.h"
 #include "engine/ops/inference.h"
+#include "engine/readers/protobuf_wire.h"
 
 namespace kernelscope::onnx_writer {
 namespace {
-
-using Visit = std::function<void(onnx::TensorProto&, TensorRole)>;
-
-constexpr std::string_view kMark = "kernelscope";
-
-void visitGraph(onnx::GraphProto& graph, const Visit& visit);
-
-void visitSparse(onnx::SparseTensorProto& sparse, const Visit& visit) {
-    visit(*sparse.mutable_values(), TensorRole::Other);
-    visit(*sparse.mutable_indices(), TensorRole::Other);
-}
-
-void visitNode(onnx::NodeProto& node, const Visit& visit) {
-    for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-        const TensorRole role = node.op_type() == "Constant" ? TensorRole::Weight : TensorRole::Other;
-        if (attribute.has_t()) visit(*attribute.mutable_t(), role);
-        if (attribute.has_sparse_tensor()) visitSparse(*attribute.mutable_sparse_tensor(), visit);
-        if (attribute.has_g()) visitGraph(*attribute.mutable_g(), visit);
-        for (onnx::TensorProto& tensor : *attribute.mutable_tensors()) visit(tensor, TensorRole::Other);
-        for (onnx::SparseTensorProto& sparse : *attribute.mutable_sparse_tensors()) visitSparse(sparse, visit);
-        for (onnx::GraphProto& graph : *attribute.mutable_graphs()) visitGraph(graph, visit);
-    }
-}
-
-void visitGraph(onnx::GraphProto& graph, const Visit& visit) {
-    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) visit(tensor, TensorRole::Weight);
-    for (onnx::SparseTensorProto& sparse : *graph.mutable_sparse_initializer()) visitSparse(sparse, visit);
-    for (onnx::NodeProto& node : *graph.mutable_node()) visitNode(node, visit);
-}
 
 Input reopened(const ModelFile& file) {
     if (file.input.path.empty()) return file.input;
@@ -53,18 +25,33 @@ void storeLargeTensors(onnx_reader::ParsedModel& parsed, onnx_reader::TensorRead
         const bool isPacked = skipped != parsed.skipped.end() && !skipped->second.empty();
         if (isPacked || tensor.data_location() == onnx::TensorProto::EXTERNAL) {
             const Node source = reader.sourceOf(tensor, NodeKind::Weight, tensor.name());
-            store.keep(tensor, {source.outputs.front(), source.data});
+            const auto& references = tensor.external_data();
+            store.keep(tensor, {source.outputs.front(), source.data, {references.begin(), references.end()}});
         } else if (const auto whole = parsed.messages.find(&tensor); whole != parsed.messages.end()) {
             tensor.ParsePartialFromArray(whole->second.data(), static_cast<int>(whole->second.size()));
         }
     });
 }
 
-void setOpsets(onnx::ModelProto& model, const Json& opsets, bool addMissing) {
+/// The reader steps over it.
+void restoreTrainingInfo(const Input& input, onnx::ModelProto& model) {
+    for (WireMessage fields(input.name, input.bytes); const auto field = fields.next();) {
+        if (field->number == onnx::ModelProto::kTrainingInfoFieldNumber)
+            model.add_training_info()->ParsePartialFromString(std::string(field->bytes()));
+    }
+}
+
+void setVersions(WrittenModel& written, const Json& options, bool addMissing) {
+    onnx::ModelProto& model = *written.proto;
+    if (const auto version = options["ir_version"].asInt()) model.set_ir_version(*version);
+    const Json& opsets = options["opsets"];
     Json left = opsets;
     for (onnx::OperatorSetIdProto& opset : *model.mutable_opset_import()) {
         const std::string domain = opset.domain() == "ai.onnx" ? "" : opset.domain();
-        if (const auto version = opsets[domain].asInt()) opset.set_version(*version);
+        if (const auto version = opsets[domain].asInt(); version && *version != opset.version()) {
+            opset.set_version(*version);
+            written.otherOpset = version;
+        }
         left.erase(domain);
     }
     for (const JsonMember& opset : addMissing ? left.members() : Json::Object()) {
@@ -91,35 +78,15 @@ void writeFromNodes(const Document& document, WrittenModel& model) {
                      .hint = "Give one with --opset."});
     }
     model.proto = std::make_unique<onnx::ModelProto>();
-    model.proto->set_ir_version(options["ir_version"].asInt().value_or(kUsualIrVersion));
+    model.proto->set_ir_version(kUsualIrVersion);
+    setVersions(model, options, true);
     *model.proto->mutable_graph() = writeGraph(model, {});
     model.proto->mutable_graph()->set_name(document.name.empty() ? "graph" : document.name);
 }
 
 }  // namespace
 
-void TensorStore::keep(onnx::TensorProto& tensor, Entry entry) {
-    tensor.clear_external_data();
-    tensor.set_data_location(onnx::TensorProto::EXTERNAL);
-    onnx::StringStringEntryProto& mark = *tensor.add_external_data();
-    mark.set_key(std::string(kMark));
-    mark.set_value(std::to_string(m_entries.size()));
-    m_entries.push_back(std::move(entry));
-}
-
-const TensorStore::Entry* TensorStore::find(const onnx::TensorProto& tensor) const {
-    if (tensor.data_location() != onnx::TensorProto::EXTERNAL) return nullptr;
-    return &m_entries.at(parseInteger(tensor.external_data(0).value()).value());
-}
-
-void forEachTensor(onnx::ModelProto& model, const Visit& visit) {
-    visitGraph(*model.mutable_graph(), visit);
-    for (onnx::FunctionProto& function : *model.mutable_functions()) {
-        for (onnx::NodeProto& node : *function.mutable_node()) visitNode(node, visit);
-    }
-}
-
-WrittenModel writeModel(const Document& document, Progress& progress) {
+WrittenModel writeModel(const Document& document, Progress& progress, Rewriting rewriting) {
     const OpLanguage language{"onnx", document.target.options["opsets"]};
     WrittenModel model{.graph = inferTypes(document.graph, language, progress).graph};
     if (const ModelFile* file = document.modelFile.get()) {
@@ -127,7 +94,7 @@ WrittenModel writeModel(const Document& document, Progress& progress) {
         onnx_reader::ParsedModel parsed = onnx_reader::parseModel(input, progress);
         std::vector<Diagnostic> toldOnOpening;
         onnx_reader::TensorReader reader(input, parsed, toldOnOpening);
-        const bool isEdited = !isUnedited(document.graph, file->graph);
+        const bool isEdited = rewriting == Rewriting::Always || !isUnedited(document.graph, file->graph);
         Original original;
         if (isEdited) {
             onnx_reader::buildGraphWithOrigins(input, *parsed.proto, reader, original.messages, progress);
@@ -135,11 +102,13 @@ WrittenModel writeModel(const Document& document, Progress& progress) {
         }
         storeLargeTensors(parsed, reader, model.tensors);
         model.proto = std::move(parsed.proto);
+        restoreTrainingInfo(input, *model.proto);
+        setVersions(model, document.target.options, false);
         if (isEdited) *model.proto->mutable_graph() = writeGraph(model, original);
     } else {
         writeFromNodes(document, model);
     }
-    setOpsets(*model.proto, language.opsets, !document.modelFile);
+
     return model;
 }
 

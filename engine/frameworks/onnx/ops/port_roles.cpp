@@ -1,0 +1,35 @@
+#include "engine/frameworks/onnx/ops/port_roles.h"
+
+#include <algorithm>
+
+#include "engine/base/text.h"
+#include "engine/frameworks/onnx/ops/types.h"
+
+namespace kernelscope::ops {
+namespace {
+
+bool isAmong(Symbol op, std::string_view names) { return std::ranges::count(split(names, ' '), op.view()) > 0; }
+
+}  // namespace
+
+std::optional<JsonMember> onnxStatingAttribute(const Node& node, DType to) {
+    if (isAmong(node.op, "Bernoulli EyeLike Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike"))
+        return JsonMember{"dtype", onnxCodeOf(to)};
+    if (isAmong(node.op, "BlackmanWindow HammingWindow HannWindow MelWeightMatrix"))
+        return JsonMember{"output_datatype", onnxCodeOf(to)};
+    if (node.op != "ConstantOfShape") return std::nullopt;
+    Json value = node.attributes["value"];
+    if (value.isNull()) value.set("shape", Json::Array{1}).set("values", Json::Array{0});
+    if (!value.find("values")) return std::nullopt;
+    return JsonMember{"value", value.set("dtype", nameOf(to))};
+}
+
+bool onnxComputesAlikeInFloats(Symbol op) {
+    return isAmong(
+        op,
+        "Abs Add ArgMax ArgMin Clip CumSum Equal Gemm Greater GreaterOrEqual Less LessOrEqual MatMul Max Min "
+        "Mul Neg NonZero Pad ReduceL1 ReduceMax ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu Sign Sub "
+        "Tile TopK Trilu Unique Where");
+}
+
+}  // namespace kernelscope::ops

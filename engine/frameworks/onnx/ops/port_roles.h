@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/ops/dialect.h"
+
+/// What a change of dtype must know of ONNX's ops.
+namespace kernelscope::ops {
+
+/// Nothing for an op that we do not know, and for control flow.
+std::optional<PortTies> onnxTiesOf(const Node& node, std::int64_t opset);
+/// As `Dialect::statingAttribute`.
+std::optional<JsonMember> onnxStatingAttribute(const Node& node, DType to);
+/// As `Dialect::computesAlikeInFloats`.
+bool onnxComputesAlikeInFloats(Symbol op);
+
+}  // namespace kernelscope::ops

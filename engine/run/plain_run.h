@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/run/run_plan.h"
+
+namespace kernelscope {
+
+/// What becomes of a value that the graph declares as a 16-bit float.
+enum class Halves : std::uint8_t {
+    Rounded,  ///< as on a device that has a kernel for every op
+    Widened,  ///< it stays in float32, which is what such a model means
+};
+
+/// Whether the reference kernels can run the whole graph.
+bool runsPlainly(const Analysis& analysis);
+/// The outputs of one pass in the graph's own dtypes, whatever kernels were selected. Throws `Error`.
+std::vector<Tensor> runPlainly(const Analysis& analysis, const RunRequest& request, Progress& progress,
+                               Halves halves = Halves::Rounded);
+/// The worst output's largest difference over its largest magnitude; infinity where values were lost.
+double errorOf(const std::vector<Tensor>& truth, const std::vector<Tensor>& outputs);
+/// For an op that a reference kernel refused.
+Error refusalAt(const Analysis& analysis, NodeId op, std::string cause);
+
+}  // namespace kernelscope
