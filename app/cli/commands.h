@@ -9,6 +9,7 @@ Command explainCommand();
 Command convertCommand();
 Command runCommand();
 Command suggestCommand();
+Command precisionCommand();
 Command diffCommand();
 Command costsCommand();
 Command listCommand();

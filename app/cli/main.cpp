@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
     std::ios::sync_with_stdio(false);
     kernelscope::removeDraftsOnSignals();
     std::vector<Command> commands{
-        selectCommand(), explainCommand(), convertCommand(), runCommand(),    suggestCommand(),
-        diffCommand(),   costsCommand(),   listCommand(),    layoutCommand(),
+        selectCommand(),    explainCommand(), convertCommand(), runCommand(),  suggestCommand(),
+        precisionCommand(), diffCommand(),    costsCommand(),   listCommand(), layoutCommand(),
     };
     addSelfDescription(commands);
     try {

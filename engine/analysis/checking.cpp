@@ -39,7 +39,8 @@ CheckMark checkNumbers(const Analysis& original, const Analysis& changed, double
         const RunRequest request = requestFor(sample);
         std::vector<Tensor> truth, outputs;
         try {
-            truth = runsInRuntime(original) && !runsPlainly(original)
+            // Like is set beside like, except that a narrow model's own rounding is no part of what it means.
+            truth = runsInRuntime(original) && !(hasHalves(original.graph) && runsPlainly(original))
                         ? outputsOf(original, request, progress)
                         : runPlainly(original, request, progress, Halves::Widened);
         } catch (const Error& error) {

@@ -334,6 +334,11 @@ std::string_view nameOf(ProblemKind kind) {
     return kNames[static_cast<std::size_t>(kind)];
 }
 
+bool isDeliberate(const Problem& problem) {
+    return std::ranges::any_of(problem.reasons,
+                               [](const Reason& why) { return why.rule && why.rule->role == Rule::Role::Deliberate; });
+}
+
 bool isAdvice(const Problem& problem) {
     return !problem.reasons.empty() && problem.reasons.front().rule &&
            problem.reasons.front().rule->role == Rule::Role::Advice;

@@ -37,6 +37,8 @@ struct Problem {
 
 /// Nothing is wrong, but something could be faster.
 bool isAdvice(const Problem& problem);
+/// The framework does it on purpose, because it is better so.
+bool isDeliberate(const Problem& problem);
 
 /// By kind, then by measured time or estimated bytes.
 std::vector<Problem> findProblems(const Analysis& analysis);

@@ -92,7 +92,7 @@ private:
 
     std::string freshName(const std::string& wish) {
         std::string name = wish;
-        for (int number = 2; !claim(name); ++number) name = fmt::format("{}_{}", wish, number);
+        while (!claim(name)) name = fmt::format("{}_{}", wish, ++m_lastNumbers.try_emplace(wish, 1).first->second);
         return name;
     }
 
@@ -328,7 +328,8 @@ private:
     OpLanguage m_language;
     Progress m_unwatched;
     InferredGraph m_before;
-    std::unordered_set<std::string> m_names;  // those claimed, and once listed the graph's too
+    std::unordered_set<std::string> m_names;             // those claimed, and once listed the graph's too
+    std::unordered_map<std::string, int> m_lastNumbers;  // by wish, so that many alike take linear time
     std::size_t m_searches = 0;
     bool m_namesListed = false;
     std::unordered_set<NodeId> m_settled;

@@ -27,6 +27,21 @@ struct PortTies {
 };
 PortTies tiesOf(const Node& node, const OpLanguage& language);
 
+/// What an op does with its numbers, as far as a choice of precision cares.
+enum class NumericRole : std::uint8_t {
+    Other,
+    Moves,       ///< it copies or picks elements, and computes none
+    ReadsShape,  ///< the dtype of its input plays no part
+    Guards,      ///< a small constant operand keeps the other away from zero
+    Scales,      ///< one operand by the other, element by element
+    Sums,        ///< many elements into one
+    Multiplies,  ///< matrices, along the last axis of its first input
+    Convolves,   ///< with its second input
+    Softmax,     ///< a large negative score leaves its place out
+    TakesAngle,  ///< a large argument needs all its digits
+    Quantises,   ///< between floats and integers, in either direction
+};
+
 /// Whose ops a graph holds: what they are called, what types they give, what they compute and how a user writes them.
 class Dialect {
 public:
@@ -65,6 +80,12 @@ public:
     }
     /// Whether whole numbers give the same result when they are held in floats that are wide enough.
     virtual bool computesAlikeInFloats(Symbol /*op*/) const { return false; }
+
+    virtual NumericRole numericRoleOf(Symbol /*op*/) const { return NumericRole::Other; }
+    /// For an op that fills its output with an attribute's number: that attribute, with this number.
+    virtual std::optional<JsonMember> fillingAttribute(const Node& /*node*/, double /*number*/) const {
+        return std::nullopt;
+    }
 
     virtual Symbol castOp() const = 0;
     virtual void setCastTarget(Node& cast, DType to) const = 0;

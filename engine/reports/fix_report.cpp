@@ -55,11 +55,18 @@ void writeFix(const Fix& fix, std::size_t number, std::ostream& out) {
 
 void writeWhatIsLeft(const Analysis& analysis, const Analysis& fixed, const Repair& repair, std::ostream& out) {
     const std::vector<Problem> left = unmended(fixed, repair);
+    std::size_t deliberate = 0;
     for (const Problem& problem : left) {
+        if (isDeliberate(problem)) {
+            deliberate += problem.nodes.size();
+            continue;
+        }
         const std::string text = fmt::format("No fix found: {} ({}). {} {}", problem.title, extentOf(problem),
                                              problem.cause, repair.whyNoFixFor(problem));
         out << printable(trimmed(text)) << '\n';
     }
+    if (deliberate > 0)
+        out << fmt::format("Left alone: {} that the framework treats so on purpose.\n", counted(deliberate, "node"));
     if (analysis.summary.failedInLog) {
         out << "No fix found for the failure in the log.\n";
         for (const std::string& notice : analysis.document->notices) out << "Note: " << printable(notice) << '\n';

@@ -29,8 +29,11 @@ public:
     void add(const std::string& argument) {
         std::error_code missing;
         const std::size_t equals = argument.find('=');
-        if (fs::exists(argument, missing) && (equals == std::string::npos || !isSource(argument.substr(0, equals))))
-            return addPath(fs::absolute(argument), 0);
+        if (fs::exists(argument, missing) && (equals == std::string::npos || !isSource(argument.substr(0, equals)))) {
+            const fs::path path = fs::absolute(argument);
+            const std::string input = m_inputs.size() > 1 && !fs::is_directory(path) ? inputOfFile(path) : "";
+            return input.empty() ? addPath(path, 0) : m_named[input].push_back(path.string());
+        }
         if (equals == std::string::npos || equals == 0) {
             throw Error({.file = argument,
                          .cause = "there is no such file or folder",

@@ -8,7 +8,8 @@ namespace kernelscope {
 
 /// Each argument is `NAME=TENSOR`, or a file or folder that says itself which input gets what:
 /// - an `.npz` with an array for each input is one sample, and so is any tensor file where there is just one input;
-/// - a folder of `NAME.npy`, `NAME.pb` or `input_K.pb` is one sample, and any other holds samples of these kinds.
+/// - `NAME.npy`, `NAME.pb` and `input_K.pb` go to that input;
+/// - a folder of such files is one sample, and any other holds samples of these kinds.
 /// A name that is given several times makes several samples, and one that is given once serves all. Throws `Error`.
 std::vector<InputSample> samplesFrom(const Graph& graph, std::span<const std::string> arguments);
 RunRequest requestFor(const InputSample& sample);

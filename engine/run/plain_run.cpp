@@ -1,5 +1,6 @@
 #include "engine/run/plain_run.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "engine/base/text.h"
@@ -9,6 +10,12 @@
 #include "kernels/execution/threads.h"
 
 namespace kernelscope {
+
+bool hasHalves(const Graph& typed) {
+    return std::ranges::any_of(typed.ops(), [&typed](NodeId op) {
+        return typed.typeOf({op}).dtype == DType::Float16 || typed.typeOf({op}).dtype == DType::BFloat16;
+    });
+}
 
 bool runsPlainly(const Analysis& analysis) { return !obstacleTo(analysis, planRun(analysis, {})); }
 

@@ -10,6 +10,8 @@ enum class Halves : std::uint8_t {
     Widened,  ///< it stays in float32, which is what such a model means
 };
 
+/// Whether some op gives a 16-bit float.
+bool hasHalves(const Graph& typed);
 /// Whether the reference kernels can run the whole graph.
 bool runsPlainly(const Analysis& analysis);
 /// The outputs of one pass in the graph's own dtypes, whatever kernels were selected. Throws `Error`.

@@ -19,12 +19,14 @@ class Run(NamedTuple):
     output: str
 
 
-def run(*command: object, until: str | None = None) -> Run:
+def run(*command: object, until: str | None = None, quiet: bool = False) -> Run:
     """The wall time to its end, or to the line `until`. GNU time gives the peak, which a fork would inherit."""
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
         timed = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *map(str, command)]
-        with subprocess.Popen(timed, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            timed, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL if quiet else None, text=True
+        ) as process:
             assert process.stdout
             if until and process.stdout.readline().strip() != until:
                 raise SystemExit(f"{command[0]} failed")

@@ -80,7 +80,10 @@ def main() -> None:
             small.write_bytes(make(size))
             large.write_bytes(make(10 * size))
             one, ten, select = (
-                min((run(BIN / "kernelscope-cli", command, file) for _ in range(3)), key=lambda done: done.seconds)
+                min(
+                    (run(BIN / "kernelscope-cli", command, file, quiet=True) for _ in range(3)),
+                    key=lambda done: done.seconds,
+                )
                 for command, file in (("suggest", small), ("suggest", large), ("select", large))
             )
             print(

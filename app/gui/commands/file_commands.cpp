@@ -11,6 +11,7 @@
 #include "app/gui/widgets/labels.h"
 #include "engine/base/text.h"
 #include "engine/catalog.h"
+#include "engine/writers/model_writer.h"
 
 namespace kernelscope {
 namespace {
@@ -44,6 +45,7 @@ FileCommands::FileCommands(Workspace& workspace, QWidget& window, Banner& notice
       m_recovery(workspace, m_file),
       m_unsaved(
           workspace, window, [this] { return baseName(); }, [this](const auto& then) { save(then); }),
+      m_models(workspace, window, notice, [this] { return baseName(); }),
       m_attachJob(workspace.activity(), Job::Stake::UsersWork),
       m_exportJob(workspace.activity(), Job::Stake::UsersWork) {
     addCommands(commands);
@@ -98,6 +100,16 @@ void FileCommands::addCommands(Commands& commands) {
     commands.add(menu, "&Save", {QKeySequence::Save}, Needs::Graph, [this] { m_unsaved.settle([this] { save(); }); });
     commands.add(menu, "Save &As…", {{"Ctrl+Shift+S"}}, Needs::Graph,
                  [this] { m_unsaved.settle([this] { askToSaveAs(); }); });
+    commands.add(menu, "Save as a Model…", {}, Needs::Graph, [this] {
+        m_unsaved.settle([this] {
+            if (m_workspace.document()) m_models.askToSave(m_workspace.document(), "edited");
+        });
+    });
+    commands.add(menu, "Save the Mended Model…", {{"Ctrl+M"}}, Needs::Graph, [this] {
+        m_unsaved.settle([this] {
+            if (m_workspace.document()) m_models.askToSaveMended();
+        });
+    });
     commands.add(menu, "&Export a Report…", {{"Ctrl+E"}}, Needs::Graph, [this] { askToExport(false); });
     commands.add(menu, "E&xport the Selection…", {{"Ctrl+Shift+E"}}, Needs::Graph, [this] { askToExport(true); });
     menu.addSeparator();
@@ -228,12 +240,16 @@ void FileCommands::save(const std::function<void()>& then) {
 
 void FileCommands::saveAs(const std::filesystem::path& path, const std::function<void()>& then) {
     m_unsaved.settle([this, path, then] {
-        if (m_workspace.document()) m_file.saveAs(path, then);
+        if (!m_workspace.document()) return;
+        namesWritableModel(path) ? m_models.saveOpenDocument(path, then) : m_file.saveAs(path, then);
     });
 }
 
 void FileCommands::askToSaveAs(const std::function<void()>& then) {
-    askWhereToSave(m_window, "Save as a graph file", baseName() + ".graph.json", "Graph files (*.json)",
+    QString filters = "Graph files (*.json)";
+    if (const ModelWriter* writer = writerFor(*m_workspace.document()))
+        filters += toQString(fmt::format(";;{} models (*{})", writer->title(), writer->ending()));
+    askWhereToSave(m_window, "Save as", baseName() + ".graph.json", filters,
                    [this, then](const auto& path) { saveAs(path, then); });
 }
 

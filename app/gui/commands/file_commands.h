@@ -3,6 +3,7 @@
 #include <QObject>
 #include <functional>
 
+#include "app/gui/commands/model_commands.h"
 #include "app/gui/commands/unsaved_work.h"
 #include "app/gui/workspace/document_file.h"
 #include "app/gui/workspace/recovery.h"
@@ -37,6 +38,7 @@ public:
     void takeLog(const Input& log);
     void offerRecovery();
     UnsavedWork& unsavedWork() { return m_unsaved; }
+    ModelCommands& models() { return m_models; }
 
 private:
     void addCommands(Commands& commands);
@@ -62,6 +64,7 @@ private:
     DocumentFile m_file;
     Recovery m_recovery;
     UnsavedWork m_unsaved;
+    ModelCommands m_models;
     Job m_attachJob, m_exportJob;
     bool m_reloadsAlone = false;
 };

@@ -21,6 +21,8 @@ FixBar::FixBar(Workspace& workspace, Form form) : m_workspace(workspace), m_line
     column->addLayout(row);
     if (form == Form::Full) {
         column->addWidget(m_text = new TextLabel);
+        column->addWidget(m_marks = new TextLabel(TextLabel::Style::Muted));
+        m_marks->setObjectName("Marks");
         column->addWidget(m_code = new TextLabel(TextLabel::Style::Mono));
         QFont bold = font();
         bold.setBold(true);
@@ -41,7 +43,7 @@ void FixBar::refresh() {
     const CheckedChange fix = state == State::Found ? m_workspace.fixes().fix() : CheckedChange();
     const QString text = state == State::Found       ? QString("%1. %2").arg(fix.title, fix.effect)
                          : state == State::Searching ? "Looking for a fix…"
-                         : state == State::NoFix     ? "No change that was tried mends this."
+                         : state == State::NoFix     ? "No fix was found. " + m_workspace.fixes().whyNoFix()
                                                      : "Each fix is checked by selecting the whole graph again.";
     m_find->setVisible(state == State::NotSearched);
     m_preview->setVisible(state == State::Found);
@@ -49,10 +51,11 @@ void FixBar::refresh() {
     if (m_text) {
         m_line->say("Fix for “" + lineOf((*m_workspace.problems())[*m_workspace.chosenProblem()].title) + "”");
         m_text->say((text + ' ' + fix.risk).trimmed());
+        m_marks->say(fix.marks);
         m_code->say(fix.code);
     } else {
         m_line->say(state == State::Found ? (fix.givesUpPrecision ? "Loses precision: " : "Fix: ") + text : text);
-        m_line->setToolTip(plainTip(QStringList{text, fix.risk, fix.code}.join('\n').trimmed()));
+        m_line->setToolTip(plainTip(QStringList{text, fix.risk, fix.marks}.join('\n').trimmed()));
     }
 }
 

@@ -22,7 +22,7 @@ private:
 
     Workspace& m_workspace;
     ElidedLabel* m_line;
-    TextLabel *m_text = nullptr, *m_code = nullptr;
+    TextLabel *m_text = nullptr, *m_marks = nullptr, *m_code = nullptr;
     QToolButton *m_find, *m_preview, *m_apply;
 };
 

@@ -28,7 +28,7 @@ constexpr std::array<KindWords, 6> kKinds{{
     {"Ramp", "first, last"},
     {"Edge values", nullptr},
     {"Typed", "1, 2.5, inf"},
-    {"File", ".npy or .pb"},
+    {"File", ".npy, .npz or .pb"},
 }};
 
 const KindWords& wordsFor(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
@@ -115,6 +115,12 @@ void FeedEditor::forget() {
     present({});
 }
 
+void FeedEditor::choose(const RunRequest& request) {
+    for (const auto& [name, recipe] : request.recipes) m_recipes[name] = recipe;
+    showTable();
+    showChosen();
+}
+
 void FeedEditor::fill(RunRequest& request) const {
     request.seed = m_seed->value();
     request.recipes = m_recipes;
@@ -161,7 +167,7 @@ void FeedEditor::takeEdit() {
 }
 
 void FeedEditor::browse() {
-    askForFile(*this, "Choose a Tensor", "Tensors (*.npy *.pb);;All files (*)",
+    askForFile(*this, "Choose a Tensor", "Tensors (*.npy *.npz *.pb);;All files (*)",
                [this](const std::filesystem::path& path) {
                    m_text->setText(pathText(path));
                    takeEdit();

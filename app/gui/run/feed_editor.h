@@ -26,6 +26,8 @@ public:
     /// What was chosen for a name is remembered until `forget`.
     void present(std::vector<Feed> feeds);
     void forget();
+    /// As if the user had chosen these.
+    void choose(const RunRequest& request);
     /// Sets the seed and every recipe that was chosen, for these feeds or earlier ones.
     void fill(RunRequest& request) const;
 

@@ -17,6 +17,7 @@
 #include "app/gui/workspace/workspace.h"
 #include "engine/base/text.h"
 #include "engine/ops/dialect.h"
+#include "engine/run/input_samples.h"
 #include "engine/run/run_report.h"
 #include "engine/run/session_run_report.h"
 #include "engine/session/session.h"
@@ -214,10 +215,16 @@ void RunPanel::followAnalysis(bool sameGraph) {
         releaseInBackground(std::exchange(m_result, nullptr));
         m_obstacle.reset();
         m_feeds->forget();
+        m_sample.clear();
         m_extent->setCurrentIndex(0);
         m_inputsButton->setChecked(true);
         showNodes();
         m_tensors->presentNothing("After a run, each node's tensors show here as declared and as selected.");
+    }
+    const auto& document = m_workspace.document();
+    if (document && !document->samples.empty() && m_sample != document->samples.front()) {
+        m_sample = document->samples.front();
+        m_feeds->choose(requestFor(m_sample));
     }
     showAnswer();
     if (!sameGraph && m_workspace.written() && isWorkedExample(*m_workspace.written())) run(Extent::Graph);

@@ -60,6 +60,7 @@ private:
     const NodeRun* m_shownNode = nullptr;  ///< of `m_result`
     std::optional<Diagnostic> m_obstacle;  ///< what the plan or the last run met
     bool m_inputsChanged = false;
+    InputSample m_sample;  ///< the first of the document's, as last seen
 
     QPushButton* m_runButton;
     QComboBox* m_extent;

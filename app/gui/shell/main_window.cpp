@@ -23,6 +23,8 @@
 #include "app/gui/editor/editor_panel.h"
 #include "app/gui/editor/json_panel.h"
 #include "app/gui/inspector/inspector_panel.h"
+#include "app/gui/precision/precision_panel.h"
+#include "app/gui/precision/sample_button.h"
 #include "app/gui/problems/conversions_panel.h"
 #include "app/gui/problems/costs_panel.h"
 #include "app/gui/problems/problems_panel.h"
@@ -110,6 +112,7 @@ void MainWindow::buildBench() {
     m_bench->addToolBarBreak();
     addPanels();
     addRunPanel();
+    addPrecisionPanel();
     resetDocks();
 }
 
@@ -175,15 +178,34 @@ void MainWindow::addRunPanel() {
     m_commands->add(menu, "Run &Up to the Node", {}, Needs::Node, [panel] { panel->run(Extent::UpToNode); });
     m_commands->add(menu, "Run the Node's &Scope", {}, Needs::Node, [panel] { panel->run(Extent::Scope); });
     // Queued, since an example starts to run before the docks are shown.
-    const auto makeRoom = [this, panel] {
-        present(panel);
-        const int wanted = std::min(18 * fontMetrics().height(), m_bench->height() / 2);
-        if (m_bottom->height() < wanted) m_bench->resizeDocks({m_bottom}, {wanted}, Qt::Vertical);
-    };
-    connect(panel, &RunPanel::started, this, makeRoom, Qt::QueuedConnection);
-    connect(m_bottom, &PanelDock::panelShown, this, [panel, makeRoom](const QWidget* shown) {
-        if (shown == panel) makeRoom();
+    connect(panel, &RunPanel::started, this, [this, panel] { presentWithRoom(panel); }, Qt::QueuedConnection);
+    connect(m_bottom, &PanelDock::panelShown, this, [this, panel](const QWidget* shown) {
+        if (shown == panel) presentWithRoom(panel);
     });
+}
+
+void MainWindow::addPrecisionPanel() {
+    auto* panel = new PrecisionPanel(m_workspace);
+    m_bottom->addPanel(panel, "Precision");
+    QMenu& menu = m_commands->run;
+    menu.addSeparator();
+    m_commands->add(menu, "Add Sample &Inputs…", {}, Needs::Graph, [panel] { panel->samples().askForFiles(); });
+    m_commands->add(menu, "Add a &Folder of Sample Inputs…", {}, Needs::Graph,
+                    [panel] { panel->samples().askForFolder(); });
+    m_commands->add(menu, "Find the Ops That Must Stay &Wide", {{"Ctrl+Shift+P"}}, Needs::Graph,
+                    [panel] { panel->find(); });
+    connect(panel, &PrecisionPanel::started, this, [this, panel] { presentWithRoom(panel); });
+    connect(panel, &PrecisionPanel::saveRequested, this,
+            [this](const auto& model, const QString& kind) { m_files->models().askToSave(model, kind); });
+    connect(m_bottom, &PanelDock::panelShown, this, [this, panel](const QWidget* shown) {
+        if (shown == panel) presentWithRoom(panel);
+    });
+}
+
+void MainWindow::presentWithRoom(QWidget* panel) {
+    present(panel);
+    const int wanted = std::min(18 * fontMetrics().height(), m_bench->height() / 2);
+    if (m_bottom->height() < wanted) m_bench->resizeDocks({m_bottom}, {wanted}, Qt::Vertical);
 }
 
 void MainWindow::resetDocks() {

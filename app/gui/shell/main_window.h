@@ -38,6 +38,7 @@ private:
     void addRuntimeBar();
     void addPanels();
     void addRunPanel();
+    void addPrecisionPanel();
     void buildSearch();
     void addViewCommands();
     void addGoCommands();
@@ -45,6 +46,8 @@ private:
     void resetDocks();
     void restoreDocks();
     void present(QWidget* panel);
+    /// For a panel of the bottom dock that is more than a list.
+    void presentWithRoom(QWidget* panel);
     void focusNextPanel();
     void escape();
     void browseRegistries();

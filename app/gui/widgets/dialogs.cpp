@@ -105,6 +105,18 @@ void askForFile(QWidget& parent, const QString& title, const QString& filters, P
     dialog->open();
 }
 
+void askForFiles(QWidget& parent, const QString& title, const QString& filters,
+                 std::function<void(const std::vector<std::filesystem::path>&)> chosen) {
+    QFileDialog* dialog = newFileDialog(parent, title, filters, [](const auto& /*first*/) {});
+    QObject::connect(dialog, &QDialog::accepted, &parent, [dialog, chosen = std::move(chosen)] {
+        std::vector<std::filesystem::path> paths;
+        for (const QString& file : dialog->selectedFiles()) paths.push_back(toPath(file));
+        chosen(paths);
+    });
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->open();
+}
+
 void askForFolder(QWidget& parent, const QString& title, PathChosen chosen) {
     QFileDialog* dialog = newFileDialog(parent, title, {}, std::move(chosen));
     dialog->setFileMode(QFileDialog::Directory);
@@ -117,6 +129,9 @@ void askWhereToSave(QWidget& parent, const QString& title, const QString& fileNa
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(fileName).suffix());
     dialog->selectFile(fileName);
+    // The ending tells what is written, so it follows the kind that is chosen.
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
+                     [dialog](const QString& kind) { dialog->setDefaultSuffix(kind.section("*.", -1).chopped(1)); });
     dialog->open();
 }
 

@@ -14,6 +14,8 @@ namespace kernelscope {
 
 using PathChosen = std::function<void(const std::filesystem::path&)>;
 void askForFile(QWidget& parent, const QString& title, const QString& filters, PathChosen chosen);
+void askForFiles(QWidget& parent, const QString& title, const QString& filters,
+                 std::function<void(const std::vector<std::filesystem::path>&)> chosen);
 void askForFolder(QWidget& parent, const QString& title, PathChosen chosen);
 void askWhereToSave(QWidget& parent, const QString& title, const QString& fileName, const QString& filter,
                     PathChosen chosen);

@@ -2,6 +2,7 @@
 
 #include "app/gui/base/text.h"
 #include "app/gui/workspace/workspace.h"
+#include "engine/analysis/checking.h"
 #include "engine/analysis/fixes.h"
 
 namespace kernelscope {
@@ -16,13 +17,16 @@ CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> fr
     QStringList code;
     for (const std::string& line : fix.code) code << lineOf(line);
     if (!code.empty()) code << "# " + lineOf(fix.whereRun);
-    const QString check = !fix.checked          ? "It is "
-                          : fix.result->session ? "Checked in the runtime: "
-                                                : "Checked on a copy: ";
-    return {lineOf(fix.title), check + toQString(effectTextOf(fix)) + '.',
-            lineOf(fix.risk),  code.join('\n'),
-            std::move(from),   fix.result->document,
-            fix.losesPrecision};
+    const QString check = !fix.checked ? "It is " : fix.result->session ? "In the runtime: " : "By our rules: ";
+    QStringList marks;
+    for (const auto& [name, mark] : fix.marks.named()) {
+        if (fix.checked)
+            marks << QString("%1: %2 (%3)").arg(toQString(name), toQString(nameOf(mark->state)), lineOf(mark->text));
+    }
+    return {lineOf(fix.title),  check + toQString(effectTextOf(fix)) + '.',
+            lineOf(fix.risk),   code.join('\n'),
+            std::move(from),    fix.result->document,
+            fix.losesPrecision, marks.join('\n')};
 }
 
 void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial) {
@@ -46,10 +50,12 @@ FixSearch::State FixSearch::state() const {
     if (!problem) return State::NoProblem;
     const auto found = m_found.find(*problem);
     if (found == m_found.end()) return m_job.running() ? State::Searching : State::NotSearched;
-    return found->second ? State::Found : State::NoFix;
+    return found->second.fix ? State::Found : State::NoFix;
 }
 
-const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.chosenProblem()); }
+const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.chosenProblem()).fix; }
+
+QString FixSearch::whyNoFix() const { return m_found.at(*m_workspace.chosenProblem()).whyNone; }
 
 void FixSearch::follow() {
     m_job.cancel();
@@ -60,14 +66,15 @@ void FixSearch::follow() {
 
 void FixSearch::search() {
     const std::size_t problem = *m_workspace.chosenProblem();
-    const auto keep = [this, problem](std::optional<CheckedChange> found) {
+    const auto keep = [this, problem](Found found) {
         m_found[problem] = std::move(found);
         emit changed();
     };
     m_job.start(
         [analysis = m_workspace.written(), problems = m_workspace.writtenProblems(), problem](Progress& progress) {
-            const std::optional<Fix> fix = findFix(*analysis, (*problems)[problem], progress);
-            return fix ? std::optional(checkedChangeOf(*fix, analysis->document)) : std::nullopt;
+            const FixOrReason found = findFixOrReason(*analysis, (*problems)[problem], progress);
+            if (found.fix) return Found{checkedChangeOf(*found.fix, analysis->document)};
+            return Found{.whyNone = lineOf(found.whyNone)};
         },
         keep,
         [this](const Diagnostic& diagnostic) {

@@ -18,6 +18,7 @@ struct CheckedChange {
     QString title, effect, risk, code;
     std::shared_ptr<const Document> from, to;
     bool givesUpPrecision = false;
+    QString marks;  ///< a line for each check
 };
 
 CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> from);
@@ -35,6 +36,8 @@ public:
     State state() const;
     /// While the state is `Found`.
     const CheckedChange& fix() const;
+    /// While the state is `NoFix`.
+    QString whyNoFix() const;
     void search();
 
 signals:
@@ -44,7 +47,11 @@ private:
     void follow();
 
     Workspace& m_workspace;
-    std::map<std::size_t, std::optional<CheckedChange>> m_found;  ///< by problem
+    struct Found {
+        std::optional<CheckedChange> fix;
+        QString whyNone;
+    };
+    std::map<std::size_t, Found> m_found;  ///< by problem
     Job m_job;
 };
 

@@ -125,9 +125,7 @@ void Chooser::take(const Tried& tried) {
 }
 
 std::string Chooser::obstacleTo(const Problem& problem) const {
-    const auto isDeliberate = [](const Reason& why) { return why.rule && why.rule->role == Rule::Role::Deliberate; };
-    if (std::ranges::any_of(problem.reasons, isDeliberate))
-        return "The framework does this on purpose, so it is left alone.";
+    if (isDeliberate(problem)) return "The framework does this on purpose, so it is left alone.";
     const NodeId first = problem.nodes.front();
     if (!m_typed.contains(first)) return "The node is not one of the model's own.";
     const Node& node = m_analysis.graph[first];

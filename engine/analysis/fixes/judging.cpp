@@ -37,7 +37,7 @@ bool helps(const Problem& problem, const Analysis& before, const Analysis& after
     }
     if (problem.kind == ProblemKind::FellBack) {
         return after.summary.fellBack < before.summary.fellBack &&
-               someNodeIs([&](NodeId op) { return !after.trace(op).verdict.fellBack; });
+               someNodeIs([&](NodeId op) { return !after.trace(op).verdict.fellBack && !lacksKernel(after, op); });
     }
     return after.summary.conversions() < before.summary.conversions();
 }

@@ -19,6 +19,11 @@ public:
         return left == right || (isFractalZ(left) && isFractalZ(right));
     }
 
+    NumericRole numericRoleOf(Symbol op) const override {
+        if (op == "Conv2D") return NumericRole::Convolves;
+        return op == "MatMul" || op == "BatchMatMul" ? NumericRole::Multiplies : NumericRole::Other;
+    }
+
     Symbol castOp() const override { return m_cast; }
     void setCastTarget(Node& cast, DType to) const override { setCastAttribute(cast, "dst_type", to); }
 

@@ -48,6 +48,11 @@ public:
     }
     bool computesAlikeInFloats(Symbol op) const override { return ops::onnxComputesAlikeInFloats(op); }
 
+    NumericRole numericRoleOf(Symbol op) const override { return ops::onnxNumericRoleOf(op); }
+    std::optional<JsonMember> fillingAttribute(const Node& node, double number) const override {
+        return ops::onnxFillingAttribute(node, number);
+    }
+
     Symbol castOp() const override { return m_cast; }
     void setCastTarget(Node& cast, DType to) const override { cast.attributes.set("to", onnxCodeOf(to)); }
 

@@ -13,6 +13,11 @@ public:
 
     bool infer(ops::OpCall& call) const override { return ops::inferPaddleOp(call); }
 
+    NumericRole numericRoleOf(Symbol op) const override {
+        if (op == "conv2d") return NumericRole::Convolves;
+        return op == "matmul" || op == "matmul_v2" ? NumericRole::Multiplies : NumericRole::Other;
+    }
+
     Symbol castOp() const override { return m_cast; }
     void setCastTarget(Node& cast, DType to) const override { setCastAttribute(cast, "out_dtype", to); }
 

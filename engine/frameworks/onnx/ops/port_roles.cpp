@@ -32,4 +32,29 @@ bool onnxComputesAlikeInFloats(Symbol op) {
         "Tile TopK Trilu Unique Where");
 }
 
+NumericRole onnxNumericRoleOf(Symbol op) {
+    using enum NumericRole;
+    static const std::pair<NumericRole, std::string_view> kRoles[]{
+        {Moves,
+         "CastLike Concat DepthToSpace Dropout Expand Flatten Gather GatherElements GatherND Identity Pad Reshape "
+         "Scatter ScatterElements ScatterND Slice SpaceToDepth Split Squeeze Tile Transpose Trilu Unsqueeze Where"},
+        {ReadsShape, "Shape Size"},
+        {Guards, "Add Clip Max Sum"},
+        {Scales, "Mul"},
+        {Sums, "GlobalAveragePool ReduceL1 ReduceL2 ReduceLogSum ReduceMean ReduceSum ReduceSumSquare"},
+        {Multiplies, "Gemm MatMul"},
+        {Convolves, "Conv ConvTranspose"},
+        {Softmax, "Softmax"},
+        {TakesAngle, "Cos Sin Tan"},
+        {Quantises, "DequantizeLinear DynamicQuantizeLinear QuantizeLinear"}};
+    const auto* found = std::ranges::find_if(kRoles, [op](const auto& row) { return isAmong(op, row.second); });
+    return found == std::end(kRoles) ? Other : found->first;
+}
+
+std::optional<JsonMember> onnxFillingAttribute(const Node& node, double number) {
+    Json value = node.attributes["value"];
+    if (node.op != "ConstantOfShape" || !value.find("values")) return std::nullopt;
+    return JsonMember{"value", value.set("values", Json::Array{number})};
+}
+
 }  // namespace kernelscope::ops

@@ -129,7 +129,8 @@ constexpr Rule kSquareOverflows{
     "onnxruntime.square-overflows",
     "this {op} squares float16 values for a mean, as a spelled-out norm does, and the square of 256 is already past "
     "65504. A provider that computes it in float16 gets infinity; the CPU hides that by computing in float32. Keep the "
-    "norm in float32, or export it as LayerNormalization (opset 17)",
+    "norm in float32, or export it as LayerNormalization (opset 17). With sample inputs, `precision` finds which norms "
+    "need it",
     "", Rule::Role::Plain, "{op} may overflow float16"};
 constexpr Rule kBorrowedCpu{"onnxruntime.borrowed-cpu-kernels",
                             "the registry has no CPU kernels, so those of {registry} stand in", ""};

@@ -55,8 +55,7 @@ public:
 
     std::string_view howToRunLines() const override {
         return "The lines run in turn, between model = onnx.load(...) and onnx.save(model, ...), and make the change "
-               "that "
-               "Kernelscope writes. Such lines were run with onnx 1.23.";
+               "that Kernelscope writes. Such lines were run with onnx 1.23 and 1.24.";
     }
 };
 

@@ -23,11 +23,18 @@ void fillStoredTensors(WrittenModel& model) {
 
 CheckMark checkModel(WrittenModel model) {
     const auto& known = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
-    for (const onnx::OperatorSetIdProto& opset : model.proto->opset_import()) {
+    for (onnx::OperatorSetIdProto& opset : *model.proto->mutable_opset_import()) {
         const auto range = known.find(opset.domain() == "ai.onnx" ? "" : opset.domain());
         if (range == known.end() || opset.version() <= range->second.second) continue;
-        return {.text = fmt::format("the ONNX checker in this build stops at opset {}, and the model has {}",
-                                    range->second.second, opset.version())};
+        // Some tools import every domain that they know.
+        const auto isOfIt = [&](NodeId op) { return model.graph[op].domain == opset.domain() || model.graph[op].body; };
+        if (!range->first.empty() && std::ranges::none_of(model.graph.ops(), isOfIt)) {
+            opset.set_version(range->second.second);
+            continue;
+        }
+        return {.text = fmt::format("the ONNX checker in this build stops at opset {}{}, and the model has {}",
+                                    range->second.second, range->first.empty() ? "" : " of " + range->first,
+                                    opset.version())};
     }
     fillStoredTensors(model);
     // The opsets are known, so a newer IR version brings nothing that the checker would look at.
