@@ -46,9 +46,8 @@ def gives_right_answer(path: Path) -> bool:
 
 
 def main() -> None:
-    print(
-        "| weights | written, MB | s | peak MB | onnx: s | peak MB | right in ONNX Runtime |\n|---|---|---|---|---|---|---|"
-    )
+    print("| weights | written, MB | s | peak MB | onnx: s | peak MB | right in ONNX Runtime |")
+    print("|---|---|---|---|---|---|---|")
     for title, dtype in (("float32, external", TensorProto.FLOAT), ("bfloat16, inside", TensorProto.BFLOAT16)):
         with tempfile.TemporaryDirectory() as scratch:
             source, mended = Path(scratch, "large.onnx"), Path(scratch, "mended.onnx")

@@ -28,9 +28,10 @@ CLI = Path(__file__).resolve().parents[3] / "build/bin/kernelscope-cli"
 DOUBLES = "(double[4] x) => (double[4] y)"
 LOCAL = '<domain: "local", opset_import: ["": 17, "local": 1]>'
 TRAPS = {
-    "cancellation": f"""(float[4] x) => (float[4] y) <double big = {{1e12}}> {{
-        wide = Cast<to = 11>(x) up = Add(wide, big) down = Sub(up, big) erf = Erf(down) y = Cast<to = 1>(erf) }}""",
-    "large_integers": """(int64[4] x) => (int64[4] y) <int64 big = {1099511627776}> { up = Add(x, big) y = Relu(up) }""",
+    "cancellation": """(float[4] x) => (float[4] y) <double big = {1e12}> {
+        wide = Cast<to = 11>(x) up = Add(wide, big) down = Sub(up, big) erf = Erf(down) y = Cast<to = 1>(erf) }""",
+    "large_integers": """(int64[4] x) => (int64[4] y) <int64 big = {1099511627776}> {
+        up = Add(x, big) y = Relu(up) }""",
     "scatter_indices": """(double[4] x, double[1] u) => (double[4] y) <int32[1, 1] at = {2}> {
         put = ScatterND(x, at, u) y = Erf(put) }""",
     "island": f"{DOUBLES} {{ a = Erf(x) b = Erf(a) c = Tan(b) y = Erf(c) }}",
@@ -46,7 +47,8 @@ TRAPS = {
             sum = Add(state, row) next = Erf(sum) out = Tan(next) }>(x, rows) }""",
     "nested_branches": """(double[4] x, bool c) => (double[4] y) { a = Erf(x)
         y = If<then_branch = t () => (double[4] p) {
-            p = If<then_branch = u () => (double[4] r) { r = Erf(a) }, else_branch = v () => (double[4] r) { r = Tan(x) }>(c) },
+            p = If<then_branch = u () => (double[4] r) { r = Erf(a) },
+                   else_branch = v () => (double[4] r) { r = Tan(x) }>(c) },
             else_branch = e () => (double[4] p) { p = Erf(a) }>(c) }""",
     "shared_function": f"""(double[4] x, float[4] f) => (double[4] y, float[4] z) {{ y = local.F(x) z = local.F(f) }}
         {LOCAL} F (a) => (b) {{ b = Erf(a) }}""",
