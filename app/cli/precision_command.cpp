@@ -29,8 +29,9 @@ void measureWrittenFile(const Analysis& original, const std::string& path, Preci
 
 int precision(const Arguments& arguments) {
     const bool json = wantsJson(arguments);
-    const PrecisionRequest request{narrowDTypeOf(arguments), toleranceOf(arguments), arguments.all("--keep"),
-                                   arguments.all("--release"), arguments.has("--narrow-io")};
+    const PrecisionRequest request{narrowDTypeOf(arguments),     toleranceOf(arguments),
+                                   arguments.all("--keep"),      arguments.all("--release"),
+                                   arguments.has("--narrow-io"), numberOf(arguments, "--headroom", kUsualHeadroom, 1)};
     const std::string output = arguments.value("--output"), list = arguments.value("--keep-list");
     Document document = openDocument(arguments);
     applySamples(document, arguments);
@@ -61,6 +62,8 @@ Command precisionCommand() {
                 {"--to", "DTYPE", "float16 (the default) or bfloat16"},
                 toleranceParameter(),
                 samplesParameter(),
+                {"--headroom", "FACTOR",
+                 fmt::format("Leave room for values this many times the samples'; {} by default", kUsualHeadroom)},
                 {"--keep", "NAME", "Keep this node, scope or op type in float32", true},
                 {"--release", "NAME", "Make this node, scope or op type narrow, whatever its numbers", true},
                 {"--narrow-io", "", "Narrow the model's inputs and outputs too"},

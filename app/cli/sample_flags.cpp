@@ -22,14 +22,18 @@ void applySamples(Document& document, const Arguments& arguments) {
     if (arguments.has("--input")) document.samples = samplesFrom(document.graph, arguments.all("--input"));
 }
 
-double toleranceOf(const Arguments& arguments) {
-    if (!arguments.has("--tolerance")) return kUsualTolerance;
-    const std::string text = arguments.value("--tolerance");
+double numberOf(const Arguments& arguments, std::string_view flag, double usual, double least) {
+    if (!arguments.has(flag)) return usual;
+    const std::string text = arguments.value(flag);
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc() && end == text.data() + text.size() && number >= 0 && std::isfinite(number)) return number;
-    throw Error({.place = "--tolerance",
-                 .cause = fmt::format("expected a number such as 0.01, found \"{}\"", printable(text))});
+    if (error == std::errc() && end == text.data() + text.size() && number >= least && std::isfinite(number))
+        return number;
+    throw Error({.place = std::string(flag),
+                 .cause = fmt::format("expected a number from {} up, such as {}, found \"{}\"", least, usual,
+                                      printable(text))});
 }
+
+double toleranceOf(const Arguments& arguments) { return numberOf(arguments, "--tolerance", kUsualTolerance, 0); }
 
 }  // namespace kernelscope::cli

@@ -12,15 +12,17 @@
 namespace kernelscope::precision {
 namespace {
 
-/// Inputs that the samples lack may give larger values, by this factor.
-constexpr double kHeadroom = 2;
 /// A constant with more elements is taken for a weight, and no table of frequencies or scales.
 constexpr std::int64_t kLargestTable = 1024;
 
 class ValueRules {
 public:
-    ValueRules(const FloatGraph& floats, const Ranges& ranges)
-        : m_floats(floats), m_graph(floats.graph()), m_ranges(ranges), m_needs(m_graph.idLimit()) {}
+    ValueRules(const FloatGraph& floats, const Ranges& ranges, double headroom)
+        : m_floats(floats),
+          m_graph(floats.graph()),
+          m_ranges(ranges),
+          m_headroom(headroom),
+          m_needs(m_graph.idLimit()) {}
 
     Needs run() && {
         for (const auto* list : {&m_graph.sources(), &m_floats.order()}) {
@@ -56,7 +58,7 @@ private:
     void keepIfTooLarge(Value value) {
         const Range& range = m_ranges.of(value);
         const double largest = limitsOf(m_floats.narrow()).largest;
-        if (range.magnitude() * (m_floats.isConstant(value.node) ? 1 : kHeadroom) <= largest) return;
+        if (range.magnitude() * (m_floats.isConstant(value.node) ? 1 : m_headroom) <= largest) return;
         keepValue(value,
                   {WideCause::Overflow,
                    fmt::format("{} reaches {}; {} ends at {}{}.", m_graph.referenceTo(value),
@@ -141,6 +143,7 @@ private:
     const FloatGraph& m_floats;
     const Graph& m_graph;
     const Ranges& m_ranges;
+    double m_headroom;
     Needs m_needs;
 };
 
@@ -156,7 +159,9 @@ bool lacksNarrowKernel(const Analysis& wide, const Analysis& narrow, NodeId op, 
 
 }  // namespace
 
-Needs needsOfValues(const FloatGraph& floats, const Ranges& ranges) { return ValueRules(floats, ranges).run(); }
+Needs needsOfValues(const FloatGraph& floats, const Ranges& ranges, double headroom) {
+    return ValueRules(floats, ranges, headroom).run();
+}
 
 Needs needsOfTarget(const FloatGraph& floats, Progress& progress) {
     const Analysis& given = floats.analysis();

@@ -16,7 +16,7 @@ struct Need {
 using Needs = std::vector<std::optional<Need>>;
 
 /// For what their values are, or are used for.
-Needs needsOfValues(const FloatGraph& floats, const Ranges& ranges);
+Needs needsOfValues(const FloatGraph& floats, const Ranges& ranges, double headroom);
 /// For want of a narrow kernel, or because the op is defined for no narrow dtype. No user can release these.
 Needs needsOfTarget(const FloatGraph& floats, Progress& progress);
 

@@ -23,6 +23,7 @@ constexpr double kShareAimedAt = 0.7;
 /// Of the tolerance: what changed constants may cost by themselves.
 constexpr double kShareOfConstants = 0.05;
 constexpr std::size_t kMostGroupsMeasured = 12;
+constexpr std::size_t kFewSamples = 8;
 constexpr std::int64_t kLongSum = 4096;
 
 /// Without any, there is one of random values.
@@ -63,7 +64,7 @@ public:
 
     PrecisionResult run() && {
         measure(m_analysis.document->graph, {});
-        const Needs needsAsGiven = needsOfValues(floats(), trials().ranges());
+        const Needs needsAsGiven = needsOfValues(floats(), trials().ranges(), m_request.headroom);
         m_needsOfTarget = needsOfTarget(floats(), m_progress);
         Search plain(floats(), trials(), m_result.trials, m_progress);
         m_result.plainError = plain.run(floats().narrowest()).error;
@@ -106,7 +107,7 @@ private:
     }
 
     Needs chooseWideOps(Search& search) {
-        Needs needs = needsOfValues(floats(), trials().ranges());
+        Needs needs = needsOfValues(floats(), trials().ranges(), m_request.headroom);
 
         std::vector<NodeId> free;
         for (const NodeId op : floats().order()) {
@@ -128,7 +129,7 @@ private:
         const WideSet wider = wideSetOf(floats(), tidied);
         if (wider == found) return needs;
         const double error = search.run(wider).error;
-        return error <= m_request.tolerance || error <= search.run(found).error ? tidied : needs;
+        return error <= goal || error <= search.run(found).error ? tidied : needs;
     }
 
     void explainSearchedGroups(Search& search, const WideSet& wide) {
@@ -176,6 +177,12 @@ private:
         std::vector<std::string>& notes = m_result.notes;
         m_result.hasMadeUpValues = trials().hasMadeUpValues();
         notes.insert(notes.end(), trials().notes().begin(), trials().notes().end());
+        if (m_samples.size() < kFewSamples && !m_result.hasMadeUpValues && m_request.to == DType::Float16) {
+            notes.push_back(
+                fmt::format("The ranges rest on only {}, with room for values {} times as large. An input of another "
+                            "kind can still overflow: give more samples, or more headroom.",
+                            counted(m_samples.size(), "sample"), m_request.headroom));
+        }
         if (stoppedEarly)
             notes.emplace_back(
                 "The search stopped at its bound, so fewer wide ops may do. Fewer or smaller samples let "

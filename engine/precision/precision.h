@@ -10,12 +10,16 @@
 
 namespace kernelscope {
 
+inline constexpr double kUsualHeadroom = 2;
+
 struct PrecisionRequest {
     DType to = DType::Float16;  ///< or bfloat16
     double tolerance = kUsualTolerance;
     /// Each is a node's name, a scope or an op type. Where both name a node, it is kept.
     std::vector<std::string> keep, release;
     bool narrowsInterface = false;  ///< the inputs and outputs change their dtypes too
+    /// By this factor, inputs that the samples lack may give larger values.
+    double headroom = kUsualHeadroom;
 };
 
 /// Why an op stays in float32.

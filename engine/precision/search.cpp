@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace kernelscope::precision {
 namespace {
@@ -125,7 +126,8 @@ WideSet Search::widenUntil(double goal, WideSet wide, std::span<const NodeId> fr
     groups.resize(enough);
     std::ranges::reverse(groups);
     releaseByOpType(free);
-    releaseByHalves(std::move(groups));
+    // What was needed beside one group may be spare once another has gone.
+    for (WideSet before; !m_stoppedEarly && std::exchange(before, m_wide) != m_wide;) releaseByHalves(groups);
     return m_wide;
 }
 

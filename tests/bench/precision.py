@@ -3,8 +3,8 @@
     apt install time; pip install onnxconverter-common nvidia-modelopt[onnx]
     python tests/bench/precision.py FOLDER [--tolerance T] [MODEL...]
 
-Each tool gets the same samples (those that take only one, the first). The error is measured in ONNX Runtime on the
-sample that was held back. Its CPU provider computes most float16 ops in float32 and drops the Casts between them,
+Each tool gets the same samples (one that takes only one, the first). The error is the worst in ONNX Runtime on the
+inputs that were held back. Its CPU provider computes most float16 ops in float32 and drops the Casts between them,
 which would hide an overflow, so each float16 value is made to pass through two Identity nodes.
 """
 
@@ -62,7 +62,7 @@ def round_at_ports(model: onnx.ModelProto, dtypes: dict[str, int]) -> None:
     model.graph.node.extend(nodes)
 
 
-def measure(source: Path, converted: Path, unseen: dict[str, np.ndarray]) -> str:
+def measure(source: Path, converted: Path, unseen: list[dict[str, np.ndarray]]) -> str:
     original, model = onnx.load(source), onnx.load(converted)
     dtypes = dtypes_of(model)
     wide = sum(
@@ -77,7 +77,7 @@ def measure(source: Path, converted: Path, unseen: dict[str, np.ndarray]) -> str
     )
     round_at_ports(model, dtypes)
     try:
-        error = f"{error_between(outputs_of(original, unseen), outputs_of(model, unseen)):.1e}"
+        error = f"{np.max([error_between(outputs_of(original, x), outputs_of(model, x)) for x in unseen]):.1e}"
     except Exception:
         error = "does not load"
     return f"{wide} | {casts} | {error}"
@@ -88,7 +88,7 @@ def convert_with(peer: str, source: Path, target: Path, tolerance: float) -> Non
     if peer == "AutoCast":
         from modelopt.onnx.autocast import convert_to_mixed_precision
 
-        model = convert_to_mixed_precision(str(source), keep_io_types=True, calibration_data=str(sample))
+        model = convert_to_mixed_precision(str(source), keep_io_types=True, calibration_data=str(sample.parent))
     elif peer.endswith("auto"):
         from onnxconverter_common import auto_convert_mixed_precision
 
@@ -119,9 +119,12 @@ def main() -> None:
             arguments.convert[0], folder / f"{arguments.models[0]}.onnx", Path(arguments.convert[1]), tolerance
         )
         return
-    print("| model | tool | ops kept wide | Casts | error on the unseen input | s |\n|---|---|---|---|---|---|")
+    print("| model | tool | ops kept wide | Casts | error on the unseen inputs | s |\n|---|---|---|---|---|---|")
     for name in arguments.models:
-        source, unseen = folder / f"{name}.onnx", dict(np.load(folder / f"{name}.unseen.npz"))
+        source, unseen = (
+            folder / f"{name}.onnx",
+            [dict(np.load(file)) for file in (folder / f"{name}.unseen").iterdir()],
+        )
         for tool in ["Kernelscope", *([] if arguments.only_ours else PEERS)]:
             with tempfile.TemporaryDirectory() as scratch:
                 target = Path(scratch, "narrow.onnx")

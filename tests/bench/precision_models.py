@@ -1,4 +1,4 @@
-"""Puts the models of `precision.py` into a folder, each with sample inputs and with one that is held back.
+"""Puts the models of `precision.py` into a folder, each with sample inputs and with four that are held back.
 
     pip install onnx onnxruntime huggingface_hub safetensors sympy torch transformers scikit-image
     python tests/oracles/fetch_onnx_exports.py FOLDER
@@ -20,6 +20,7 @@ import transformers
 from onnx import TensorProto, helper, numpy_helper
 
 TOKENS = 32
+HELD_BACK = 4
 SENTENCES = [
     "Translate to German: The committee met on Thursday to discuss the budget for the coming year, and agreed to "
     "spend more on the library, the harbour and the old stone bridge than ever before.",
@@ -27,6 +28,25 @@ SENTENCES = [
     "valley drove their cattle to the high pastures before the road was closed.",
     "Answer the question: if a train leaves the station at 9:15 and travels 240 kilometres at a steady speed of 80 "
     "kilometres an hour, at what time does it arrive at the coast, and why?",
+    "The quick brown fox jumps over the lazy dog, and then it runs into the forest where it finds a river.",
+    "translate English to German: The house is wonderful and the garden behind it is full of flowers in the spring.",
+    "What is the capital of France?",
+    "Kernel selection decides which code runs on the device, and a wrong choice can cost both speed and precision.",
+    "Please answer the following question. What is the boiling point of nitrogen? Explain your reasoning.",
+    "summarize: walking a dog is good for you, because the daily exercise lowers blood pressure and reduces stress.",
+    "In 1969 the first people walked on the Moon, an event that millions around the world watched on television.",
+    "def add(a, b): return a + b  # adds two numbers and returns the result to the caller of the function",
+    "I loved this film, it was great!",
+]
+PHOTOGRAPHS = [
+    "astronaut",
+    "coffee",
+    "chelsea",
+    "rocket",
+    "immunohistochemistry",
+    "hubble_deep_field",
+    "retina",
+    "colorwheel",
 ]
 
 
@@ -95,7 +115,11 @@ class FirstOutput(torch.nn.Module):
 
 def tokens_of(repository: str, names: list[str]) -> list[dict[str, np.ndarray]]:
     tokenizer = transformers.AutoTokenizer.from_pretrained(repository)
-    encoded = [tokenizer(text, truncation=True, max_length=TOKENS, return_tensors="np") for text in SENTENCES]
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    encoded = [
+        tokenizer(text, truncation=True, padding="max_length", max_length=TOKENS, return_tensors="np")
+        for text in SENTENCES
+    ]
     return [{name: np.asarray(each.get(name, each["input_ids"] * 0), np.int64) for name in names} for each in encoded]
 
 
@@ -104,17 +128,14 @@ def photographs() -> list[dict[str, np.ndarray]]:
         pixels = (skimage.transform.resize(photograph, (224, 224)) - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
         return np.asarray(pixels.transpose(2, 0, 1)[None], np.float32)
 
-    return [
-        {"pixel_values": normalised(load())}
-        for load in (skimage.data.astronaut, skimage.data.coffee, skimage.data.chelsea)
-    ]
+    return [{"pixel_values": normalised(getattr(skimage.data, name)())} for name in PHOTOGRAPHS]
 
 
 def save_samples(folder: Path, name: str, samples: list[dict[str, Any]]) -> None:
-    (folder / name).mkdir(exist_ok=True)
-    for index, sample in enumerate(samples[:-1]):
-        np.savez(folder / name / f"{index}.npz", **sample)
-    np.savez(folder / f"{name}.unseen.npz", **samples[-1])
+    for place, part in ((folder / name, samples[:-HELD_BACK]), (folder / f"{name}.unseen", samples[-HELD_BACK:])):
+        place.mkdir(exist_ok=True)
+        for index, sample in enumerate(part):
+            np.savez(place / f"{index}.npz", **sample)
 
 
 def export(folder: Path, name: str, repository: str, kind: Any, **options: Any) -> None:

@@ -42,6 +42,14 @@ std::vector<std::string> namesIn(const QLineEdit& field) {
     return names;
 }
 
+double numberIn(const QLineEdit& field, double least) {
+    bool isNumber = false;
+    const double number = field.text().replace(',', '.').toDouble(&isNumber);
+    if (isNumber && number >= least && std::isfinite(number)) return number;
+    throw Error(
+        {.place = field.accessibleName().toStdString(), .cause = fmt::format("expected a number from {} up", least)});
+}
+
 /// The rows after the groups.
 std::vector<std::string> notesOf(const PrecisionResult& result) {
     std::vector<std::string> notes = remarksOn(result);
@@ -67,6 +75,8 @@ PrecisionPanel::PrecisionPanel(Workspace& workspace)
       m_dtype(new QComboBox),
       m_tolerance(newField("precisionTolerance", "Tolerance",
                            "The largest error of an output, over its largest magnitude", 10)),
+      m_headroom(newField("precisionHeadroom", "Headroom",
+                          "Leave room for values this many times as large as those of the samples", 6)),
       m_keep(newField("precisionKeep", "Keep wide", "Nodes, scopes or op types, with commas between", 18)),
       m_release(newField("precisionRelease", "Make narrow",
                          "Nodes, scopes or op types that are narrowed whatever their numbers", 18)),
@@ -85,7 +95,7 @@ PrecisionPanel::PrecisionPanel(Workspace& workspace)
         m_settingsChanged = true;
         showAnswer();
     };
-    for (QLineEdit* field : {m_tolerance, m_keep, m_release}) {
+    for (QLineEdit* field : {m_tolerance, m_headroom, m_keep, m_release}) {
         connect(field, &QLineEdit::returnPressed, this, &PrecisionPanel::find);
         connect(field, &QLineEdit::textEdited, this, noteChange);
     }
@@ -110,9 +120,11 @@ void PrecisionPanel::layOut() {
     m_dtype->setAccessibleName("The narrow dtype");
     m_dtype->addItems({"float16", "bfloat16"});
     m_tolerance->setText(QString::number(kUsualTolerance));
+    m_headroom->setText(QString::number(kUsualHeadroom));
     QLayout* controls = newFlow();
-    for (QWidget* control : std::array<QWidget*, 7>{m_findButton, m_samples, m_dtype, labelled("within", m_tolerance),
-                                                    m_keep, m_release, m_narrowsInterface}) {
+    for (QWidget* control :
+         std::array<QWidget*, 8>{m_findButton, m_samples, m_dtype, labelled("Tolerance", m_tolerance),
+                                 labelled("Headroom", m_headroom), m_keep, m_release, m_narrowsInterface}) {
         controls->addWidget(control);
     }
     m_saveModel = addButton(*controls, "Save the Model…", [this] {
@@ -141,12 +153,12 @@ void PrecisionPanel::layOut() {
 }
 
 PrecisionRequest PrecisionPanel::request() const {
-    bool isNumber = false;
-    const double tolerance = m_tolerance->text().replace(',', '.').toDouble(&isNumber);
-    if (!isNumber || tolerance < 0 || !std::isfinite(tolerance))
-        throw Error({.place = "the tolerance", .cause = "expected a number such as 0.01"});
-    return {m_dtype->currentIndex() == 0 ? DType::Float16 : DType::BFloat16, tolerance, namesIn(*m_keep),
-            namesIn(*m_release), m_narrowsInterface->isChecked()};
+    return {m_dtype->currentIndex() == 0 ? DType::Float16 : DType::BFloat16,
+            numberIn(*m_tolerance, 0),
+            namesIn(*m_keep),
+            namesIn(*m_release),
+            m_narrowsInterface->isChecked(),
+            numberIn(*m_headroom, 1)};
 }
 
 void PrecisionPanel::find() {

@@ -54,7 +54,7 @@ private:
 
     QPushButton* m_findButton;
     QComboBox* m_dtype;
-    QLineEdit *m_tolerance, *m_keep, *m_release;
+    QLineEdit *m_tolerance, *m_headroom, *m_keep, *m_release;
     QCheckBox* m_narrowsInterface;
     SampleButton* m_samples;
     QToolButton *m_saveModel = nullptr, *m_saveList = nullptr, *m_preview = nullptr;

@@ -111,6 +111,9 @@ private slots:
         const auto result = narrowed(kNorm, "values:200,1,1,1");
         COMPARE_TEXT(keptFor(result, WideCause::Overflow), "square mean");
         VERIFY_HOLDS(result.groups.at(0).why, "40,000; float16 ends at 65,504, which leaves too little room");
+        QCOMPARE(narrowed(kNorm, "values:200,1,1,1", {.headroom = 1}).keptWide, 0);
+        COMPARE_TEXT(keptFor(narrowed(kNorm, "values:200,1,1,1", {.headroom = 10}), WideCause::Overflow),
+                     "square mean guarded root");
     }
 
     void everySampleCounts() {
