@@ -33,6 +33,10 @@ int precision(const Arguments& arguments) {
                                    arguments.all("--keep"),      arguments.all("--release"),
                                    arguments.has("--narrow-io"), numberOf(arguments, "--headroom", kUsualHeadroom, 1)};
     const std::string output = arguments.value("--output"), list = arguments.value("--keep-list");
+    const std::string ending = lowered(std::filesystem::path(output).extension().string());
+    if (!ending.empty() && ending != ".json" && !namesWritableModel(output))
+        throw Error(
+            {.file = output, .cause = "its ending names neither a model that we can write nor a graph file (.json)"});
     Document document = openDocument(arguments);
     applySamples(document, arguments);
     protectInput(document, arguments, Output::GraphFile);

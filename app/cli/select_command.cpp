@@ -3,11 +3,14 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/opening.h"
+#include "app/cli/sample_flags.h"
 #include "app/cli/session_flags.h"
 #include "app/cli/terminal.h"
 #include "engine/analysis/gate.h"
 #include "engine/analysis/search.h"
 #include "engine/base/text.h"
+#include "engine/run/executor.h"
+#include "engine/run/input_samples.h"
 
 namespace kernelscope::cli {
 namespace {
@@ -43,17 +46,32 @@ int passGate(const Analysis& analysis, const Gate& gate) {
     return Findings;
 }
 
+RunResult runFirstSample(const Analysis& analysis) {
+    RunRequest request = requestFor(analysis.document->samples.at(0));
+    request.inRuntime = true;
+    // The analysis is never freed, so this pointer need not own it.
+    return runGraph({std::shared_ptr<void>(), &analysis}, request, terminalProgress());
+}
+
 int select(const Arguments& arguments) {
     const ReportFormat& format = formatOf(arguments);
     Gate gate;
     for (const std::string& list : arguments.all("--fail-on")) gate.failOn(list);
     if (arguments.has("--baseline")) gate.excuse(Input::open(arguments.value("--baseline")));
     Document document = openDocument(arguments);
+    applySamples(document, arguments);
     protectInput(document, arguments);
 
     const Analysis& analysis = analyseAndWarn(std::move(document));
     const std::shared_ptr<const Analysis> shown = chosenView(analysis, arguments);
-    const ReportRequest request{*shown, terminalProgress(), chosenOps(*shown, arguments), wantsColour(arguments)};
+    const std::optional<RunResult> run =
+        arguments.has("--input") ? std::optional(runFirstSample(analysis)) : std::nullopt;
+    const ReportRequest request{*shown,
+                                terminalProgress(),
+                                chosenOps(*shown, arguments),
+                                wantsColour(arguments),
+                                arguments.has("--all"),
+                                run ? &*run : nullptr};
     writeOutput(arguments, [&](std::ostream& out) { format.write(request, out); });
     if (arguments.has("--fail-on") || arguments.has("--baseline")) return passGate(analysis, gate);
     return analysis.summary.fails() ? Findings : Fine;
@@ -64,11 +82,13 @@ int select(const Arguments& arguments) {
 Command selectCommand() {
     std::vector<std::string> formats;
     for (const ReportFormat& format : allReportFormats()) formats.emplace_back(format.name);
-    return {"select", "Report the kernel of every op, and the problems",
+    return {"select", "Say whether the graph runs, and give each cause of trouble with its fix",
             withModelParameters(
                 {{"--format", "F", listed(formats, "or") + "; by default as OUT ends, else text"},
                  outputParameter(),
                  viewParameter(),
+                 {"--all", "", "As text, list every finding and every node"},
+                 {"--input", "SAMPLE", "Run the graph on this input too, and report the result", true},
                  {"--only", "QUERY", "Report only the ops that a search finds, such as \"layer1 status:reduced\""},
                  {"--fail-on", "KINDS",
                   "Exit with 1 on these too: reduced, raised, fallback, unknown (unmatched always counts)", true},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "app/cli/commands.h"
@@ -31,6 +32,7 @@ Repair chosenRepair(const Analysis& analysis, const Repair& whole, RepairRequest
                      .cause = fmt::format("the fix for \"{}\" cannot be applied by itself", printable(problem)),
                      .hint = "Choose the fixes before it too."});
     }
+    if (chosen.withdrawn.empty()) chosen.withdrawn = "It is not among those that you chose to mend.";
     return chosen;
 }
 

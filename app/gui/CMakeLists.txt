@@ -21,6 +21,9 @@ set_target_properties(kernelscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(kernelscope_gui PUBLIC kernelscope_engine Qt6::Widgets Qt6::Svg PRIVATE kernelscope_qt_options)
 target_precompile_headers(kernelscope_gui REUSE_FROM kernelscope_qt_headers)
 
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/*.png)
+qt_add_resources(kernelscope_gui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR} FILES ${PROJECT_SOURCE_DIR}/README.md ${pages})
+
 # Only the code that paints or visits every node is fully optimised.
 set(busy_sources ${sources})
 list(FILTER busy_sources INCLUDE REGEX "/gui/(canvas/|run/|shell/outline_model|widgets/picture_painter)")

@@ -13,9 +13,14 @@
 namespace kernelscope {
 namespace {
 
-CheckMark checkLoads(const Analysis& changed) {
+CheckMark checkLoads(const Analysis& original, const Analysis& changed) {
     const Session* session = changed.session.get();
-    if (changed.whyNoSession) return {.text = "the runtime could not be asked"};
+    if (changed.whyNoSession) {
+        const std::string& cause = changed.whyNoSession->cause;
+        const std::string brief = cause.substr(0, cause.rfind(". "));
+        // It answered for the original, so the change is what made it crash or hang.
+        return original.session ? CheckMark::passedIf(false, brief) : CheckMark{.text = brief};
+    }
     if (!session || !session->canBeAskedAgain)
         return {.text = runtimeFor(*changed.document) ? "no runtime is chosen" : "this framework cannot be asked"};
     return CheckMark::passedIf(!session->failure, session->failure ? session->failure->message : session->origin);
@@ -34,18 +39,19 @@ CheckMark checkNumbers(const Analysis& original, const Analysis& changed, double
     const std::vector<InputSample>& samples = original.document->samples;
     if (samples.empty()) return {.text = "there are no sample inputs"};
     if (original.graph.outputs.size() != changed.graph.outputs.size()) return {.text = "the outputs are other ones"};
+    // Like is set beside like, except that a narrow model's own rounding is no part of what it means.
+    const bool truthIsRuntimes = runsInRuntime(original) && !(hasHalves(original.graph) && runsPlainly(original));
     double worst = 0;
     for (const InputSample& sample : samples) {
         const RunRequest request = requestFor(sample);
         std::vector<Tensor> truth, outputs;
         try {
-            // Like is set beside like, except that a narrow model's own rounding is no part of what it means.
-            truth = runsInRuntime(original) && !(hasHalves(original.graph) && runsPlainly(original))
-                        ? outputsOf(original, request, progress)
-                        : runPlainly(original, request, progress, Halves::Widened);
+            truth = truthIsRuntimes ? outputsOf(original, request, progress)
+                                    : runPlainly(original, request, progress, Halves::Widened);
         } catch (const Error& error) {
             return {.text = "the original cannot be run: " + error.diagnostic().cause};
         }
+        if (!holdsNumbers(truth)) return {.text = "the original gives no numbers on " + titleOf(sample)};
         try {
             outputs = outputsOf(changed, request, progress);
         } catch (const Error& error) {
@@ -53,10 +59,13 @@ CheckMark checkNumbers(const Analysis& original, const Analysis& changed, double
         }
         worst = std::max(worst, errorOf(truth, outputs));
     }
-    return CheckMark::passedIf(worst <= tolerance,
-                               fmt::format("a relative error of {} (the tolerance is {}) on {}, {}", errorText(worst),
-                                           tolerance, counted(samples.size(), "sample"),
-                                           runsInRuntime(changed) ? "in the runtime" : "with our reference kernels"));
+    return CheckMark::passedIf(
+        worst <= tolerance,
+        fmt::format("a relative error of {} (the tolerance is {}) on {}, {}", errorText(worst), tolerance,
+                    counted(samples.size(), "sample"),
+                    !runsInRuntime(changed) ? "with our reference kernels"
+                    : truthIsRuntimes       ? "in the runtime"
+                                            : "in the runtime, against the original on our reference kernels"));
 }
 
 }  // namespace
@@ -87,7 +96,7 @@ CheckMarks checkChange(const Analysis& original, const Analysis& changed, double
     return {checkSelects(original, changed),
             writer ? writer->validate(*changed.document, progress)
                    : CheckMark{.text = "we have no checker for this framework's graphs"},
-            checkLoads(changed), checkNumbers(original, changed, tolerance, progress)};
+            checkLoads(original, changed), checkNumbers(original, changed, tolerance, progress)};
 }
 
 std::string_view nameOf(CheckMark::State state) {

@@ -30,7 +30,8 @@ struct Trouble {
     ProblemKind kind = ProblemKind::NoKernel;
     Symbol op;
     DType dtype = DType::Unknown;  ///< that has no kernel, or that the op runs in instead
-    Symbol backend;                ///< that it fell back to
+    DType ownDType = DType::Unknown;
+    Symbol backend;  ///< that it fell back to
     ConversionStep step;
     std::vector<Reason> reasons;
     /// Set where the cause is told by a record, whose own words then count too.
@@ -110,15 +111,21 @@ DType dtypeAt(const Query& query, PortRef port) {
     return exists ? query.typeAt(port).dtype : DType::Unknown;
 }
 
-/// The first that the kernel takes in place of the node's own.
-DType changedDType(const Trace& trace) {
+/// The first dtype of the node that the kernel does not take, and what it takes in its place. A node that is replaced
+/// by its body has no kernel to tell the latter.
+std::pair<DType, DType> changeOfDType(const Trace& trace) {
     const Kernel* kernel = trace.selectedKernel();
-    if (!kernel) return DType::Unknown;
-    for (const PortRef port : kernel->ports()) {
+    for (const PortRef port : kernel ? kernel->ports() : std::vector<PortRef>()) {
         const DType own = dtypeAt(trace.query, port);
-        if (own != DType::Unknown && own != kernel->at(port).dtype) return kernel->at(port).dtype;
+        if (own != DType::Unknown && own != kernel->at(port).dtype) return {own, kernel->at(port).dtype};
     }
-    return DType::Unknown;
+    return {dtypeAt(trace.query, inputPort(0)), DType::Unknown};
+}
+
+/// At the port that the reason, or one behind it, finds fault with.
+DType dtypeAtFault(const Trace& trace, const Reason& why) {
+    if (why.at) return dtypeAt(trace.query, *why.at);
+    return why.cause ? dtypeAtFault(trace, *why.cause) : DType::Unknown;
 }
 
 bool isFine(const Analysis& analysis, NodeId op) {
@@ -140,7 +147,7 @@ Trouble troubleWithStatus(const Analysis& analysis, NodeId id) {
         trouble.kind = ProblemKind::Unknown;
     } else {
         trouble.kind = status == Status::Raised ? ProblemKind::Raised : ProblemKind::LostPrecision;
-        if (predicted) trouble.dtype = changedDType(trace);
+        if (predicted) std::tie(trouble.ownDType, trouble.dtype) = changeOfDType(trace);
     }
 
     const Recorded* record = recordInForce(analysis, id);
@@ -166,6 +173,7 @@ std::vector<Trouble> troublesOf(const Analysis& analysis, NodeId id) {
     if (const Kernel* kernel = trace.selectedKernel(); trace.verdict.fellBack && (kernel || node.recorded)) {
         troubles.push_back({.kind = ProblemKind::FellBack,
                             .op = node.op,
+                            .ownDType = dtypeAtFault(trace, trace.verdict.why),
                             .backend = kernel ? kernel->backend : node.recorded->backend,
                             .reasons = withCures(answerFor(analysis, id), trace)});
     }
@@ -201,10 +209,15 @@ public:
     std::size_t groupOf(const Trouble& trouble) {
         const auto [entry, isNew] = m_indexes.try_emplace(trouble.identity(), m_groups.size());
         if (isNew) {
-            m_groups.push_back({{.kind = trouble.kind,
-                                 .title = titleOf(trouble),
-                                 .cause = causeOf(m_analysis, trouble),
-                                 .reasons = trouble.reasons}});
+            m_groups.push_back(
+                {{.kind = trouble.kind,
+                  .title = titleOf(trouble),
+                  .cause = causeOf(m_analysis, trouble),
+                  .reasons = trouble.reasons,
+                  .op = trouble.ownTitle().empty() && !trouble.record && !trouble.refused ? trouble.op : Symbol(),
+                  .dtype = trouble.dtype,
+                  .ownDType = trouble.ownDType,
+                  .backend = trouble.backend}});
             m_groups.back().listsOps = trouble.ownTitle().starts_with(kOpsInTitle);
         }
         return entry->second;

@@ -33,6 +33,11 @@ struct Problem {
     bool harmless = false;               ///< the profile shows that it takes under 2% of the time
     std::vector<Reason> reasons;         ///< what `cause` is worded from; none where it is a log's diagnosis
     bool someUnsized = false;            ///< `bytes` leaves out a conversion whose size is not known
+
+    Symbol op;                        ///< empty where the title is its rule's own, or a record's words are the cause
+    DType dtype = DType::Unknown;     ///< that has no kernel, or that the op runs in instead
+    DType ownDType = DType::Unknown;  ///< that the graph gives an op which is raised or reduced, or falls back
+    Symbol backend;                   ///< that it fell back to
 };
 
 /// Nothing is wrong, but something could be faster.

@@ -38,11 +38,11 @@ constexpr Rule kStandIns{"record.stand-ins", "the device works out this op's ker
 constexpr Rule kRegistryLacks{"record.registry-lacks", "that release has a kernel that the registry {registry} lacks",
                               ""};
 constexpr Rule kWeRefuse{"record.we-refuse", "that release allows a kernel that our rules refuse ({cause})", ""};
-constexpr Rule kInputDiffers{"record.input-differs", "its input from {node} already lay otherwise", ""};
+constexpr Rule kInputDiffers{"record.input-differs", "its input from {node} already had another dtype or format", ""};
 constexpr Rule kAssumed{"record.assumed", "our choice rests on an assumption about the device", ""};
 constexpr Rule kOtherRanking{
     "record.other-ranking",
-    "an input lay otherwise than we take it to, or that release ranks the candidates differently", ""};
+    "an input had another dtype or format than we predict, or that release ranks the candidates differently", ""};
 
 constexpr Rule kSameInserted{"record.same-inserted", "so are the conversions before it", ""};
 constexpr Rule kOtherInserted{"record.other-inserted",

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/port_names.h"
 #include "engine/base/text.h"
 #include "engine/drawing/picture.h"
 #include "engine/selection/execution.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr double kCardWidth = 192, kTextRoom = kCardWidth - kCardInset - 8;
 constexpr double kChipHeight = 15, kChipRow = 20, kChipGap = 3, kChipPadding = 6;
 constexpr std::size_t kMostChips = 4;
+constexpr std::int64_t kMostChipValues = 4;
 constexpr double kPillHeight = 16, kPillPadding = 14;
 constexpr std::size_t kMostPills = 2;
 
@@ -61,6 +63,12 @@ void addChips(const Hierarchy& hierarchy, NodeId op, Card& card) {
                         ? lastWord(source.name)
                         : "const";
         if (count == 1) chip.text = trimmed(chip.text + ' ' + dimsText(analysis.graph.typeOf({chip.source}).shape));
+        if (const std::string values = valuesTextOf(source, kMostChipValues); !values.empty()) {
+            // An exporter's name for a constant says nothing.
+            chip.text = count > 1 || chip.text.starts_with("const")
+                            ? values
+                            : fmt::format("{} = {}", lastWord(source.name), values);
+        }
         if (count > kMostChips && &chip == &card.chips.back()) chip.text = fmt::format("+{}", count - kMostChips + 1);
         shortestFirst.push_back(&chip);
     }
@@ -301,6 +309,13 @@ std::string valueLabel(const Analysis& analysis, Value value, bool withShape) {
     Port port = analysis.state(value);
     if (port.dtype == DType::Unknown) port.dtype = type.dtype;
     return std::string(trimmed(toShortText(port) + ' ' + (withShape ? dimsText(type.shape) : "")));
+}
+
+std::string briefValueLabel(const Analysis& analysis, Value value) {
+    const TensorType& type = analysis.graph.typeOf(value);
+    const DType dtype = analysis.state(value).dtype;
+    return std::string(
+        trimmed(fmt::format("{} {}", shortNameOf(dtype == DType::Unknown ? type.dtype : dtype), dimsText(type.shape))));
 }
 
 std::string_view badgeOf(Symbol backend) {

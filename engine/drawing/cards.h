@@ -17,6 +17,8 @@ void addPills(Scene& scene);
 
 /// `f16 NC1HWC0 8×64×56×56`: the value as its producer leaves it.
 std::string valueLabel(const Analysis& analysis, Value value, bool withShape);
+/// The same with its shape, and without its format.
+std::string briefValueLabel(const Analysis& analysis, Value value);
 /// A backend's name, short enough for a badge.
 std::string_view badgeOf(Symbol backend);
 

@@ -108,13 +108,13 @@ private:
     }
 
     void paintLargeTitle() {
-        constexpr double kSize = 24;
+        const double size = std::max(24.0, kTextSize * 0.9 / m_zoom);
         if (m_card.isStub()) return;
         const double middle = m_rect.height / 2;
         const bool marked = !isPill() && !m_look.undecided && m_status != Status::Exact;
         const double left = marked ? 36 : 8;
         if (marked) mark(markOf(m_status), {10, middle - 10}, m_ink, 20);
-        text({(left + right()) / 2, middle + 8}, fitted(m_card.title, right() - left, kSize, Face::Plain), kSize,
+        text({(left + right()) / 2, middle + size / 3}, fitted(m_card.title, right() - left, size, Face::Plain), size,
              Face::Plain, m_look.undecided ? m_palette.mutedText : m_palette.text, Align::Centre);
     }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "engine/drawing/cards.h"
+#include "engine/drawing/distant_labels.h"
 #include "engine/drawing/draw_card.h"
 
 namespace kernelscope {
@@ -120,7 +121,8 @@ void addEdgeLabels(Picture& picture, const Scene& scene, const Look& look) {
             const UnitEdge& edge = scene.hierarchy->edges[wire.edges.front()];
             const Value value{scene.hierarchy->units[edge.from].node, edge.output};
             std::string text =
-                fitted(valueLabel(scene.analysis(), value, selected), kLabelWidth, kSmallSize, Face::Mono);
+                fitted(selected ? valueLabel(scene.analysis(), value, true) : briefValueLabel(scene.analysis(), value),
+                       kLabelWidth, kSmallSize, Face::Mono);
             const Rect beside = look.conversions ? wire.label : Rect::around(wire.label.centre(), 0, 0);
             const double width = textWidth(text, kSmallSize, Face::Mono) + 6;
             const double y = beside.centre().y;
@@ -165,10 +167,11 @@ Picture drawScene(const Scene& scene, const Look& look, const Rect& area, double
     }
     if (zoom < kTitleZoom) {
         addProblemMarks(picture, scene, look, area, area, 9 / zoom);
+        addDistantLabels(picture, scene, look, zoom);
         return picture;
     }
     if (look.conversions) addPills(picture, scene, look, zoom);
-    if (zoom >= kReadingZoom) addEdgeLabels(picture, scene, look);
+    zoom >= kReadingZoom ? addEdgeLabels(picture, scene, look) : addDistantLabels(picture, scene, look, zoom);
     return picture;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/editing/wrapping.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "engine/editing/casts.h"

@@ -15,6 +15,8 @@ struct ModelFile {
     Graph graph;                ///< before any edit
     std::vector<bool> unnamed;  ///< by node id: the file gives it no name, so ours is made up
 
+    std::vector<NodeId> overridable;  ///< the weights that are listed as inputs too
+
     bool isUnnamed(NodeId id) const { return indexOf(id) < unnamed.size() && unnamed[indexOf(id)]; }
 };
 

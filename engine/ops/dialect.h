@@ -81,6 +81,8 @@ public:
     /// Whether whole numbers give the same result when they are held in floats that are wide enough.
     virtual bool computesAlikeInFloats(Symbol /*op*/) const { return false; }
 
+    /// The op's own name for a port; empty where we know none.
+    virtual std::string portNameOf(const Node& /*node*/, PortRef /*port*/, std::int64_t /*opset*/) const { return {}; }
     virtual NumericRole numericRoleOf(Symbol /*op*/) const { return NumericRole::Other; }
     /// For an op that fills its output with an attribute's number: that attribute, with this number.
     virtual std::optional<JsonMember> fillingAttribute(const Node& /*node*/, double /*number*/) const {

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kMask = -10000;  // three of them still add up within float16
 constexpr double kLargestScore = 1000;
+constexpr double kDeepestScore = -60000;  // what lies below is taken for a mask
 /// How many times an epsilon's neighbour must exceed the new epsilon.
 constexpr double kFarFromZero = 1000;
 constexpr std::int64_t kLargestMask = 1 << 24;  // elements
@@ -31,18 +32,25 @@ std::vector<bool> onlyMasks(const FloatGraph& floats, const Ranges& ranges) {
             const Range& range = ranges.of(other);
             return other == valueAt(graph, use) || range.magnitude() == 0 || range.magnitude() == 1;
         };
-        return masks[indexOf(use.node)] &&
-               (role != NumericRole::Scales || std::ranges::all_of(graph[use.node].inputs, switches));
+        // Beside scores that are themselves far below zero, a smaller mask would no longer be the least.
+        const auto isScoreOrMask = [&](Value other) {
+            const double least = ranges.of(other).least;
+            return least > -kLargestScore || least < kDeepestScore;
+        };
+        const std::vector<Value>& inputs = graph[use.node].inputs;
+        return masks[indexOf(use.node)] && std::ranges::all_of(inputs, isScoreOrMask) &&
+               (role != NumericRole::Scales || std::ranges::all_of(inputs, switches));
     };
     std::vector<NodeId> ids = graph.sources();
     ids.insert(ids.end(), floats.order().begin(), floats.order().end());
-    for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-        const std::span<const Use> uses = floats.readers().of(*id);
+    std::ranges::reverse(ids);
+    for (const NodeId id : ids) {
+        const std::span<const Use> uses = floats.readers().of(id);
         const auto onlyCompares = [&](Use use) {
             return use.node != NodeId::None && graph.typeOf({use.node}).dtype == DType::Bool;
         };
-        masks[indexOf(*id)] = !std::ranges::all_of(uses, onlyCompares) &&
-                              std::ranges::all_of(uses, [&](Use use) { return onlyCompares(use) || takesAsMask(use); });
+        masks[indexOf(id)] = !std::ranges::all_of(uses, onlyCompares) &&
+                             std::ranges::all_of(uses, [&](Use use) { return onlyCompares(use) || takesAsMask(use); });
     }
     return masks;
 }

@@ -116,17 +116,17 @@ private:
     void keepPositions() {
         const std::vector<bool> carries = dataCarriers();
         std::vector<NodeId> sinks(m_graph.idLimit(), NodeId::None);
-        for (auto op = m_floats.order().rbegin(); op != m_floats.order().rend(); ++op) {
-            const Node& node = m_graph[*op];
-            const bool needsDigits = m_floats.roleOf(*op) == NumericRole::TakesAngle ||
-                                     (isCast(node) && isInteger(m_graph.typeOf({*op}).dtype));
+        for (const NodeId op : std::vector(m_floats.order().rbegin(), m_floats.order().rend())) {
+            const Node& node = m_graph[op];
+            const bool needsDigits = m_floats.roleOf(op) == NumericRole::TakesAngle ||
+                                     (isCast(node) && isInteger(m_graph.typeOf({op}).dtype));
             for (std::uint32_t index = 0; index < node.inputs.size(); ++index) {
                 const Value input = node.inputs[index];
                 if (!m_floats.holdsFloat(input) || carries[indexOf(input.node)] || m_graph[input.node].isSource())
                     continue;
-                const bool isSink = needsDigits || (m_floats.kindAt(Use{*op, index}) == PortKind::Fixed && !node.body);
-                const NodeId sink = isSink ? *op : sinks[indexOf(*op)];
-                if (sink == NodeId::None || m_floats.roleOf(*op) == NumericRole::ReadsShape) continue;
+                const bool isSink = needsDigits || (m_floats.kindAt(Use{op, index}) == PortKind::Fixed && !node.body);
+                const NodeId sink = isSink ? op : sinks[indexOf(op)];
+                if (sink == NodeId::None || m_floats.roleOf(op) == NumericRole::ReadsShape) continue;
                 sinks[indexOf(input.node)] = sink;
                 const Need need{
                     WideCause::Positions,
@@ -135,7 +135,7 @@ private:
                                 m_graph[sink].name, m_floats.narrow(),
                                 m_floats.narrow() == DType::Float16 ? "2,048" : "256")};
                 keep(input.node, need);
-                if (m_floats.kindAt(Use{*op, index}) == PortKind::Follows) keep(*op, need);
+                if (m_floats.kindAt(Use{op, index}) == PortKind::Follows) keep(op, need);
             }
         }
     }

@@ -13,6 +13,8 @@
 #include "engine/run/input_samples.h"
 #include "engine/run/plain_run.h"
 #include "engine/run/run_report.h"
+#include "engine/session/session.h"
+#include "engine/writers/model_writer.h"
 
 namespace kernelscope {
 namespace precision {
@@ -162,9 +164,10 @@ private:
             unnamed += file && file->isUnnamed(op);
         }
         if (const std::size_t more = m_result.keepList.size() - floats().countOf(wide); more > 0) {
-            m_result.changes.push_back(fmt::format(
-                "The list of ops to keep has {} more, which need float32 where the constants stay as they were.",
-                more));
+            m_result.changes.push_back(
+                fmt::format("Another converter, which leaves those constants as they are, must keep {} wide; the list "
+                            "of ops to keep has them.",
+                            counted(more, "more op")));
         }
         if (unnamed == 0) return;
         m_result.notes.push_back(
@@ -183,21 +186,31 @@ private:
                             "kind can still overflow: give more samples, or more headroom.",
                             counted(m_samples.size(), "sample"), m_request.headroom));
         }
+        const ModelFile* file = m_analysis.document->modelFile.get();
+        const auto isNarrowedInput = [&](NodeId id) {
+            return floats().graph().contains(id) && floats().dtypeOf({id}, wide) != floats().graph().typeOf({id}).dtype;
+        };
+        if (const std::size_t count = file ? std::ranges::count_if(file->overridable, isNarrowedInput) : 0; count > 0) {
+            notes.push_back(
+                fmt::format("The model lists weights among its inputs. A caller that feeds one in place of its stored "
+                            "value must now give {} for {} of them.",
+                            m_request.to, count));
+        }
         if (stoppedEarly)
             notes.emplace_back(
-                "The search stopped at its bound, so fewer wide ops may do. Fewer or smaller samples let "
-                "it go further.");
+                "The search stopped at its bound, so fewer wide ops may do. Fewer or smaller samples let it go "
+                "further.");
         std::multimap<std::int64_t, NodeId, std::greater<>> longSums;
         for (const NodeId op : floats().order()) {
             const std::int64_t length = sumLengthOf(floats(), trials().ranges(), op);
             if (!wide[indexOf(op)] && floats().canBeNarrow(op) && length >= kLongSum) longSums.emplace(length, op);
         }
         if (longSums.empty()) return;
-        notes.push_back(fmt::format(
-            "Long sums stay narrow in {}; the longest is {} terms, in {}. A device that adds up in {} loses more "
-            "there than is measured here.",
-            counted(longSums.size(), "op"), magnitudeText(static_cast<double>(longSums.begin()->first)),
-            floats().graph()[longSums.begin()->second].name, m_request.to));
+        notes.push_back(
+            fmt::format("Long sums stay narrow in {}; the longest is {} terms, in {}. A device that adds up in {} "
+                        "loses more there than is measured here.",
+                        counted(longSums.size(), "op"), magnitudeText(static_cast<double>(longSums.begin()->first)),
+                        floats().graph()[longSums.begin()->second].name, m_request.to));
     }
 
     /// The error is measured anew on the converted graph, by code that knows nothing of the choice.
@@ -232,6 +245,15 @@ private:
         m_result.error = errorOfGraph(*predicted);
         if (hasHalves(m_analysis.graph)) m_result.errorAsGiven = errorOfGraph(m_analysis);
         m_result.marks = checkChange(m_analysis, *m_result.converted, m_request.tolerance, m_progress);
+        m_result.spoilt = whatIsSpoilt(m_result.marks);
+    }
+
+    std::string whatIsSpoilt(const CheckMarks& marks) const {
+        const Document& original = *m_analysis.document;
+        if (marks.valid.failed() && writerFor(original)->validate(original, m_progress).passed())
+            return marks.valid.text;
+        if (marks.loads.failed() && m_analysis.session && !m_analysis.session->failure) return marks.loads.text;
+        return marks.sameNumbers.failed() && m_result.error <= m_request.tolerance ? marks.sameNumbers.text : "";
     }
 
     const Analysis& m_analysis;
@@ -254,7 +276,7 @@ std::string_view nameOf(WideCause cause) {
     return kNames[static_cast<std::size_t>(cause)];
 }
 
-bool PrecisionResult::isMet() const { return error <= request.tolerance && !marks.sameNumbers.failed(); }
+bool PrecisionResult::isMet() const { return error <= request.tolerance && spoilt.empty(); }
 
 PrecisionResult choosePrecision(const Analysis& analysis, const PrecisionRequest& request, Progress& progress) {
     if (request.to != DType::Float16 && request.to != DType::BFloat16)

@@ -70,6 +70,9 @@ struct PrecisionResult {
     std::vector<std::string> changes;  ///< a sentence for each kind of constant that has another value now
     std::vector<std::string> notes;
 
+    /// The converted model fails a check that the original passes.
+    std::string spoilt;
+
     bool isMet() const;
 };
 

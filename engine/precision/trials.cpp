@@ -69,6 +69,10 @@ Trials::Trials(const FloatGraph& floats, std::span<const InputSample> samples, S
         progress.step("Measuring the ranges", m_samples.size(), samples.size());
         Sample& sample = m_samples.emplace_back(floats.analysis(), m_plan, inputs);
         const std::vector<Tensor> outputs = outputsOf(sample, nullptr);
+        if (!holdsNumbers(outputs)) {
+            throw Error({.place = "sample " + (inputs.empty() ? "of random values" : printable(titleOf(inputs))),
+                         .cause = "even in float32 the outputs are empty or all NaN, so no error can be measured"});
+        }
         if (m_truth.size() < m_samples.size()) m_truth.push_back(outputs);
         m_wideError = std::max(m_wideError, errorOf(m_truth[m_samples.size() - 1], outputs));
         for (std::string& note : sample.feeder.notes()) m_notes.insert(std::move(note));

@@ -11,14 +11,12 @@
 #include "engine/drawing/draw_scene.h"
 #include "engine/reports/picture_reports.h"
 #include "engine/reports/picture_sheet.h"
+#include "engine/reports/report_pages.h"
 
 namespace kernelscope {
 namespace {
 
-constexpr std::size_t kMostPdfCards = 5000, kMostPngCards = 1000;
-constexpr double kLongestPage = 14'400;  // points; readers refuse more
-constexpr double kPointsPerPixel = 0.75;
-constexpr double kClearance = 18, kStep = 4;  // between a page break and text, and between the breaks that are tried
+constexpr std::size_t kMostPngCards = 1000;
 constexpr double kLongestPng = 32'000, kMostPixels = 48e6, kSharpPixels = 8e6;
 
 using Surface = std::unique_ptr<cairo_surface_t, void (*)(cairo_surface_t*)>;
@@ -54,14 +52,16 @@ public:
         cairo_font_options_destroy(options);
     }
 
-    /// The picture from `top` to `bottom`, at the top of the surface.
-    void paint(const Picture& picture, double top, double bottom, Progress& progress) {
+    /// What lies within the picture's bounds, scaled to fill `place`.
+    void paint(const Picture& picture, const Rect& place, Progress& progress) {
         cairo_save(m_cairo);
-        cairo_translate(m_cairo, 0, -top);
+        cairo_rectangle(m_cairo, place.x, place.y, place.width, place.height);
+        cairo_clip(m_cairo);
+        cairo_translate(m_cairo, place.x, place.y);
+        cairo_scale(m_cairo, place.width / picture.bounds.width, place.height / picture.bounds.height);
+        cairo_translate(m_cairo, -picture.bounds.x, -picture.bounds.y);
         use(picture.background);
         cairo_paint(m_cairo);
-        m_top = top;
-        m_bottom = bottom;
         for (std::size_t index = 0; index < picture.shapes.size(); ++index) {
             progress.step("Painting", index, picture.shapes.size());
             std::visit([this](const auto& shape) { draw(shape); }, picture.shapes[index]);
@@ -71,7 +71,6 @@ public:
     }
 
 private:
-    bool isOutside(double top, double bottom) const { return bottom < m_top - 16 || top > m_bottom + 16; }
     void use(Colour colour) {
         cairo_set_source_rgb(m_cairo, colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
     }
@@ -93,7 +92,6 @@ private:
     }
 
     void draw(const BoxShape& box) {
-        if (isOutside(box.rect.y, box.rect.bottom())) return;
         constexpr double kQuarter = std::numbers::pi / 2;
         const Rect centres = box.rect.grown(-box.radius);
         cairo_arc(m_cairo, centres.right(), centres.bottom(), box.radius, 0, kQuarter);
@@ -106,9 +104,6 @@ private:
 
     void draw(const PathShape& path) {
         const std::vector<Point>& points = path.points;
-        const auto [first, last] =
-            std::minmax_element(points.begin(), points.end(), [](Point a, Point b) { return a.y < b.y; });
-        if (isOutside(first->y, last->y)) return;
         cairo_move_to(m_cairo, points.front().x, points.front().y);
         for (std::size_t at = 1; at < points.size(); at += path.curved ? 3 : 1) {
             if (path.curved) {
@@ -122,7 +117,6 @@ private:
     }
 
     void draw(const TextShape& text) {
-        if (isOutside(text.at.y, text.at.y)) return;
         // Pango, unlike Cairo alone, takes a character that DejaVu lacks from another font.
         PangoFontDescription* font = pango_font_description_new();
         pango_font_description_set_family_static(font, text.face == Face::Mono ? "DejaVu Sans Mono" : "DejaVu Sans");
@@ -157,27 +151,12 @@ private:
     std::unique_ptr<cairo_t, void (*)(cairo_t*)> m_owner;
     cairo_t* m_cairo;
     std::unique_ptr<PangoLayout, void (*)(void*)> m_layout{nullptr, g_object_unref};
-    double m_top = 0, m_bottom = 0;
 };
 
 double pngScale(const Rect& bounds) {
     const double area = bounds.width * bounds.height;
     const double wanted = area * 4 <= kSharpPixels ? 2 : 1;
     return std::min({wanted, kLongestPng / std::max(bounds.width, bounds.height), std::sqrt(kMostPixels / area)});
-}
-
-/// Where a page that starts at `top` ends: not through a line of text, if that can be helped.
-double pageEnd(const Picture& sheet, double top, double longest) {
-    if (top + longest >= sheet.bounds.height) return sheet.bounds.height;
-    for (int step = 0; step < 100; ++step) {
-        const double end = top + longest - step * kStep;
-        const auto crosses = [end](const auto& shape) {
-            const auto* text = std::get_if<TextShape>(&shape);
-            return text && std::abs(text->at.y - end) < kClearance;
-        };
-        if (std::none_of(sheet.shapes.begin(), sheet.shapes.end(), crosses)) return end;
-    }
-    return top + longest;
 }
 
 }  // namespace
@@ -193,21 +172,20 @@ void writePngReport(const ReportRequest& request, std::ostream& out) {
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, static_cast<int>(std::ceil(sheet.bounds.width * scale)),
                                    static_cast<int>(std::ceil(sheet.bounds.height * scale))),
         cairo_surface_destroy);
-    CairoPainter(surface.get(), scale).paint(sheet, 0, sheet.bounds.height, request.progress);
+    CairoPainter(surface.get(), scale).paint(sheet, sheet.bounds, request.progress);
     check(cairo_surface_write_to_png_stream(surface.get(), writeTo, &out));
 }
 
 void writePdfReport(const ReportRequest& request, std::ostream& out) {
-    const Picture sheet = drawSheet(request, kMostPdfCards);
-    const double scale = std::min(kPointsPerPixel, kLongestPage / sheet.bounds.width);
-    const Surface surface(cairo_pdf_surface_create_for_stream(writeTo, &out, 1, 1), cairo_surface_destroy);
+    const std::vector<Page> pages = layOutPages(request);
+    const Surface surface(cairo_pdf_surface_create_for_stream(writeTo, &out, kPageWidth, kPageHeight),
+                          cairo_surface_destroy);
     cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "");  // else it is the present time
-    for (double top = 0; top < sheet.bounds.height;) {
-        const double bottom = pageEnd(sheet, top, kLongestPage / scale);
-        cairo_pdf_surface_set_size(surface.get(), sheet.bounds.width * scale, (bottom - top) * scale);
-        CairoPainter(surface.get(), scale).paint(sheet, top, bottom, request.progress);
+    for (const Page& page : pages) {
+        CairoPainter painter(surface.get(), 1);
+        painter.paint(page.text, page.text.bounds, request.progress);
+        for (const Inset& inset : page.insets) painter.paint(inset.picture, inset.place, request.progress);
         cairo_surface_show_page(surface.get());
-        top = bottom;
     }
     cairo_surface_finish(surface.get());
     check(cairo_surface_status(surface.get()));

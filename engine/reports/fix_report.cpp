@@ -61,8 +61,9 @@ void writeWhatIsLeft(const Analysis& analysis, const Analysis& fixed, const Repa
             deliberate += problem.nodes.size();
             continue;
         }
-        const std::string text = fmt::format("No fix found: {} ({}). {} {}", problem.title, extentOf(problem),
-                                             problem.cause, repair.whyNoFixFor(problem));
+        const std::string text =
+            fmt::format("{}: {} ({}). {} {}", repair.withdrawn.empty() ? "No fix found" : "Not mended", problem.title,
+                        extentOf(problem), problem.cause, repair.whyNoFixFor(problem));
         out << printable(trimmed(text)) << '\n';
     }
     if (deliberate > 0)

@@ -7,9 +7,11 @@
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/drawing/cards.h"
+#include "engine/reports/answer.h"
 #include "engine/reports/markup.h"
 #include "engine/reports/picture_reports.h"
 #include "engine/reports/picture_sheet.h"
+#include "engine/reports/verdict.h"
 #include "engine/reports/wording.h"
 
 namespace kernelscope {
@@ -27,8 +29,9 @@ Json number(double value) {
 /// Writes the data that resources/report/data.js reads. Texts and colours are indexes into tables at its end.
 class DataWriter {
 public:
-    DataWriter(const ReportRequest& request, std::ostream& out)
+    DataWriter(const ReportRequest& request, const Answer& answer, std::ostream& out)
         : m_request(request),
+          m_answer(answer),
           m_analysis(request.analysis),
           m_scene(layOutReport(request, kMostCards)),
           m_out(out),
@@ -50,8 +53,8 @@ public:
         list("cards", m_scene.cards.size(), [this](std::size_t index) { return cardRow(m_scene.cards[index]); });
         list("nodes", m_request.ops().size(), [this](std::size_t index) { return nodeRow(m_request.ops()[index]); });
         list("traces", m_traces.size(), [this](std::size_t index) { return traceRow(*m_traces[index]); });
-        const std::vector<Problem> problems = problemsOf(m_request);
-        list("problems", problems.size(), [&](std::size_t index) { return problemRow(problems[index]); });
+        list("findings", m_answer.findings.size(),
+             [&](std::size_t index) { return findingRow(m_answer.findings[index], m_answer.fixes[index]); });
         const std::vector<ScorePosition>& positions = m_analysis.policy->info().scorePositions;
         list("positions", positions.size(),
              [&](std::size_t index) { return Array{positions[index].name, positions[index].help}; });
@@ -198,15 +201,25 @@ private:
         return Array{text(funnel), std::move(candidates)};
     }
 
-    Json problemRow(const Problem& problem) {
+    Json findingRow(const Finding& finding, const FixText& fix) {
         Array rows;
-        for (const NodeId node : problem.nodes) {
+        for (const NodeId node : finding.nodes) {
             if (m_rowByNode[indexOf(node)] >= 0) rows.emplace_back(m_rowByNode[indexOf(node)]);
         }
-        return Array{text(problem.title), text(extentOf(problem)), text(problem.cause), std::move(rows)};
+        Array code;
+        for (const std::string& line : fix.code) code.push_back(text(line));
+        return Array{text((finding.harmless ? "Needs no action: " : "") + finding.title),
+                     text(costTextOf(finding)),
+                     text(finding.cause),
+                     std::move(rows),
+                     text(fix.line()),
+                     text(fix.risk),
+                     text(fix.marks),
+                     std::move(code)};
     }
 
     const ReportRequest& m_request;
+    const Answer& m_answer;
     const Analysis& m_analysis;
     Scene m_scene;
     std::ostream& m_out;
@@ -235,6 +248,7 @@ std::string_view asset(std::string_view name) { return findResource(fmt::format(
 
 void writeHtmlReport(const ReportRequest& request, std::ostream& out) {
     const Analysis& analysis = request.analysis;
+    const Answer answer = answerOf(request, FixDepth::Proven);
     // The page's placeholders are filled in one pass, so that none in a user's text is taken for one.
     const std::vector<std::string_view> pieces = split(asset("page.html"), '%');
     for (std::size_t index = 0; index < pieces.size(); ++index) {
@@ -243,6 +257,11 @@ void writeHtmlReport(const ReportRequest& request, std::ostream& out) {
             out << piece;
         } else if (piece == "name") {
             out << escapeMarkup(analysis.document->name);
+        } else if (piece == "verdict") {
+            out << escapeMarkup(answer.verdict);
+        } else if (piece == "run") {
+            for (const std::string& line : request.run ? runLinesOf(*request.run) : std::vector<std::string>())
+                out << "<li>" << escapeMarkup(line) << "</li>";
         } else if (piece == "summary") {
             out << outcomeLine(analysis.summary) << ". " << conversionLine(analysis.summary) << '.';
         } else if (piece == "rules") {
@@ -252,7 +271,7 @@ void writeHtmlReport(const ReportRequest& request, std::ostream& out) {
         } else if (piece == "light" || piece == "dark") {
             out << colourVariables(piece == "dark" ? darkPalette() : lightPalette());
         } else if (piece == "data") {
-            DataWriter(request, out).write();
+            DataWriter(request, answer, out).write();
         } else {
             out << asset(piece);
         }

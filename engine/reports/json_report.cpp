@@ -9,7 +9,9 @@
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/graph/type_json.h"
+#include "engine/reports/answer.h"
 #include "engine/reports/session_report.h"
+#include "engine/reports/verdict.h"
 #include "engine/reports/wording.h"
 #include "engine/session/session.h"
 
@@ -149,7 +151,7 @@ private:
     std::unordered_map<const Trace*, std::string> m_formatted;
 };
 
-Json headJson(const Analysis& analysis) {
+Json headJson(const Analysis& analysis, const std::string& verdict) {
     const PolicyInfo& policy = analysis.policy->info();
     const RegistryInfo& registry = analysis.registry->info;
     Json::Array positions, ownKernels, warnings;
@@ -158,6 +160,8 @@ Json headJson(const Analysis& analysis) {
     for (const Diagnostic& warning : analysis.warnings) warnings.emplace_back(toText(warning));
     Json head = Json()
                     .set("kernelscope_report", 1)
+                    .set("verdict", verdict)
+                    .set("target", targetTextOf(analysis))
                     .set("kernelscope", programVersion())
                     .set("name", analysis.document->name)
                     .set("policy", policy.name)
@@ -193,6 +197,18 @@ Json problemJson(const Graph& graph, const Problem& problem) {
         .set("estimated_bytes", problem.bytes);
     if (problem.microseconds) json.set("microseconds", *problem.microseconds).set("harmless", problem.harmless);
     return json.set("nodes", std::move(names));
+}
+
+Json findingJson(const Graph& graph, const Finding& finding, const FixText& fix) {
+    Json json = problemJson(graph, finding);
+    json.set("harmless", finding.harmless)
+        .set("harm", nameOf(finding.harm))
+        .set("evidence", nameOf(finding.evidence))
+        .set("conversions", finding.conversions);
+    if (!fix.title.empty())
+        json.set("fix", Json().set("title", fix.title).set("effect", fix.effect).set("risk", fix.risk));
+    if (!fix.whyNone.empty()) json.set("why_no_fix", fix.whyNone);
+    return json;
 }
 
 // `append` may leave the line empty, to skip the item.
@@ -257,14 +273,15 @@ void writeJsonReport(const ReportRequest& request, std::ostream& out) {
     }
 
     out << "{\n";
-    const Json head = headJson(analysis);
+    const Answer answer = answerOf(request, FixDepth::Named);
+    Json head = headJson(analysis, answer.verdict);
+    if (request.run) head.set("run", Json::arrayOf(runLinesOf(*request.run)));
     for (const JsonMember& member : head.members())
         out << "  \"" << member.key << "\": " << member.value.dump() << ",\n";
-    const std::vector<Problem> problems = problemsOf(request);
-    writeList(out, "findings", problems, [&](const Problem& problem, std::string& line) {
-        problemJson(graph, problem).set("harmless", problem.harmless).dumpTo(line);
+    writeList(out, "findings", answer.findings, [&](const Finding& finding, std::string& line) {
+        findingJson(graph, finding, answer.fixes[&finding - answer.findings.data()]).dumpTo(line);
     });
-    writeList(out << ",\n", "problems", problems,
+    writeList(out << ",\n", "problems", problemsOf(request),
               [&](const Problem& problem, std::string& line) { problemJson(graph, problem).dumpTo(line); });
     NodeWriter nodes(analysis);
     std::size_t done = 0;

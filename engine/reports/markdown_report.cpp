@@ -3,7 +3,9 @@
 
 #include "engine/analysis/explanation.h"
 #include "engine/base/text.h"
+#include "engine/reports/answer.h"
 #include "engine/reports/table_reports.h"
+#include "engine/reports/verdict.h"
 #include "engine/reports/wording.h"
 
 namespace kernelscope {
@@ -47,28 +49,43 @@ void writeNode(const Analysis& analysis, NodeId op, std::ostream& out) {
         out << fmt::format("\n{} further off.\n", counted(ranked.size() - kShownCandidates, "more candidate"));
 }
 
+void writeFinding(const Analysis& analysis, const Finding& finding, const FixText& fix, std::ostream& out) {
+    out << fmt::format("\n### {}{}\n\n{}\n\n- {}\n", finding.harmless ? "Needs no action: " : "",
+                       markdown(finding.title), markdown(finding.cause), markdown(costTextOf(finding)));
+    if (!finding.nodes.empty()) out << "- Nodes: " << markdown(nodesTextOf(analysis.graph, finding)) << '\n';
+    if (const std::string line = fix.line(); !line.empty()) out << "- " << markdown(line) << '\n';
+    if (!fix.risk.empty()) out << "- Risk: " << markdown(fix.risk) << '\n';
+    if (!fix.marks.empty()) out << "- Checks: " << fix.marks << '\n';
+    if (fix.code.empty()) return;
+    // Unlike a fence, an indented block cannot be ended by what it holds.
+    out << "\nThe lines to write:\n\n";
+    for (const std::string& line : fix.code) out << "    " << printable(line) << '\n';
+}
+
 }  // namespace
 
 void writeMarkdownReport(const ReportRequest& request, std::ostream& out) {
     const Analysis& analysis = request.analysis;
-    out << fmt::format("# Kernel selection for {}\n\n- {}\n- {}\n- Rules: {}\n", markdown(analysis.document->name),
-                       outcomeLine(analysis.summary), conversionLine(analysis.summary),
-                       markdown(analysis.provenance()));
-    for (const std::string& caveat : caveatsOf(analysis)) out << "- Note: " << markdown(caveat) << '\n';
-
-    const std::vector<Problem> problems = problemsOf(request);
-    out << (problems.empty() ? "\nNo problems.\n"
-                             : "\n## Problems\n\n| problem | extent | worst node | cause |\n|---|---|---|---|\n");
+    const Answer answer = answerOf(request, FixDepth::Proven);
+    out << fmt::format("# Kernel selection for {}\n\n**{}**\n", markdown(analysis.document->name),
+                       markdown(answer.verdict));
+    if (!answer.findings.empty()) out << "\n## Findings\n";
     std::vector<NodeId> detailed = request.only;
     std::set<NodeId> seen;
-    for (const Problem& problem : problems) {
-        const NodeId worst = problem.nodes.empty() ? NodeId::None : problem.nodes.front();
-        out << fmt::format("| {} | {} | {} | {} |\n", markdown(problem.title), extentOf(problem),
-                           worst == NodeId::None ? "" : markdown(analysis.graph[worst].name), markdown(problem.cause));
-        if (request.only.empty() && worst != NodeId::None && problem.kind != ProblemKind::Conversions &&
-            seen.insert(worst).second)
-            detailed.push_back(worst);
+    for (std::size_t index = 0; index < answer.findings.size(); ++index) {
+        const Finding& finding = answer.findings[index];
+        writeFinding(analysis, finding, answer.fixes[index], out);
+        if (request.only.empty() && !finding.nodes.empty() && finding.kind != ProblemKind::Conversions &&
+            seen.insert(finding.nodes.front()).second)
+            detailed.push_back(finding.nodes.front());
     }
+    if (request.run) {
+        out << "\n## The run\n\n";
+        for (const std::string& line : runLinesOf(*request.run)) out << "- " << markdown(line) << '\n';
+    }
+    out << fmt::format("\n## The whole graph\n\n- {}\n- {}\n- Rules: {}\n", outcomeLine(analysis.summary),
+                       conversionLine(analysis.summary), markdown(analysis.provenance()));
+    for (const std::string& caveat : caveatsOf(analysis)) out << "- Note: " << markdown(caveat) << '\n';
     if (!detailed.empty()) out << "\n## Nodes\n";
     for (const NodeId op : detailed) writeNode(analysis, op, out);
 }

@@ -6,6 +6,8 @@
 
 #include "engine/base/text.h"
 #include "engine/drawing/draw_scene.h"
+#include "engine/reports/answer.h"
+#include "engine/reports/paragraphs.h"
 #include "engine/reports/wording.h"
 
 namespace kernelscope {
@@ -13,39 +15,7 @@ namespace {
 
 // Long, so that a busy machine gives the same bytes as an idle one.
 constexpr std::chrono::seconds kLayoutDeadline{30};
-constexpr double kMargin = 24, kTextWidth = 620, kLineSpacing = 1.45;
-
-/// Lines of text from `y` downward.
-struct Paragraphs {
-    Picture picture;
-    double y = 0;
-
-    void add(std::string_view text, double size, Face face, Colour colour) {
-        std::string line;
-        const auto finishLine = [&] {
-            y += size * kLineSpacing;
-            picture.shapes.emplace_back(TextShape{{0, y}, std::exchange(line, {}), size, face, Align::Left, colour});
-        };
-        for (const std::string_view piece : split(text, ' ')) {
-            const std::string word = fitted(piece, kTextWidth, size, face);
-            if (!line.empty() && textWidth(line, size, face) + textWidth(' ' + word, size, face) > kTextWidth)
-                finishLine();
-            line += (line.empty() ? "" : " ") + word;
-        }
-        finishLine();
-    }
-};
-
-void append(Picture& to, Picture from, Point shift) {
-    for (auto& shape : from.shapes) {
-        if (auto* box = std::get_if<BoxShape>(&shape)) box->rect = box->rect.moved(shift);
-        if (auto* text = std::get_if<TextShape>(&shape)) text->at = text->at + shift;
-        if (auto* path = std::get_if<PathShape>(&shape)) {
-            for (Point& point : path->points) point = point + shift;
-        }
-        to.shapes.push_back(std::move(shape));
-    }
-}
+constexpr double kMargin = 24, kTextWidth = 620;
 
 }  // namespace
 
@@ -89,8 +59,9 @@ Picture drawSheet(const ReportRequest& request, std::size_t mostCards) {
     const Rect legend = legendSize(outcomes);
     const double width = std::ceil(std::max(scene.bounds.width, kTextWidth + kMargin + legend.width));
 
-    Paragraphs text;
+    Paragraphs text{kTextWidth};
     text.add(analysis.document->name, 16, Face::Bold, palette.text);
+    text.add(verdictOf(request), 12, Face::Bold, palette.text);
     text.add(outcomeLine(analysis.summary), 12, Face::Plain, palette.text);
     text.add(conversionLine(analysis.summary), 12, Face::Plain, palette.text);
     text.add("Rules: " + analysis.provenance(), 11, Face::Plain, palette.mutedText);

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kMostGroups = 12, kMostNames = 3, kMostTypes = 6;
 
 std::string errorPhrase(double error) {
-    return std::isfinite(error) ? "an error of " + errorText(error) : "infinities or NaNs";
+    return std::isfinite(error) ? "an error of " + errorText(error) : "infinities, NaNs or a wrong shape";
 }
 
 /// JSON has no infinity.
@@ -101,19 +101,18 @@ std::string opTypesOf(const Graph& graph, std::span<const NodeId> ops) {
 std::string headlineOf(const PrecisionResult& result) {
     const PrecisionRequest& request = result.request;
     if (result.floatOps == 0) return "No op of this model computes in float32, so there is nothing to narrow.";
-    if (result.keptWide == result.floatOps && result.casts == 0)
+    if (result.keptWide == result.floatOps && result.isMet())
         return fmt::format(
-            "No op can be {}: the model's {} in float32.", request.to,
+            "No op is left in {}: the model's {} in float32.", request.to,
             result.floatOps == 1 ? "one float op stays" : fmt::format("{} float ops all stay", result.floatOps));
     std::string text = fmt::format(
         "The tolerance of {} is {}: {} on {}, with {} of {} kept in float32 and the rest in {}. That takes {}",
-        request.tolerance, result.isMet() ? "met" : "not met", errorPhrase(result.error),
+        request.tolerance, result.error <= request.tolerance ? "met" : "not met", errorPhrase(result.error),
         counted(result.samples, "sample"), result.keptWide, counted(result.floatOps, "float op"), request.to,
         counted(result.casts, "Cast"));
     if (result.castsOfConstants > 0) text += fmt::format(", {} of them of constants", result.castsOfConstants);
     text += '.';
-    if (result.error <= request.tolerance && !result.isMet())
-        text += fmt::format(" The last check failed: {}.", result.marks.sameNumbers.text);
+    if (!result.spoilt.empty()) text.insert(0, fmt::format("Do not ship this model: {}. ", result.spoilt));
     if (result.keptWide > 0 || !result.changes.empty())
         text += fmt::format(" A plain conversion gives {}.", errorPhrase(result.plainError));
     return text;

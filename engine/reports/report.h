@@ -8,11 +8,15 @@
 
 namespace kernelscope {
 
+struct RunResult;
+
 struct ReportRequest {
     const Analysis& analysis;
     Progress& progress;
-    std::vector<NodeId> only;  ///< the ops to report; empty for all
-    bool colour = false;       ///< terminal escapes are welcome
+    std::vector<NodeId> only;        ///< the ops to report; empty for all
+    bool colour = false;             ///< terminal escapes are welcome
+    bool all = false;                ///< the text has every finding and every node
+    const RunResult* run = nullptr;  ///< of the same graph, if it was run
 
     const std::vector<NodeId>& ops() const { return only.empty() ? analysis.graph.ops() : only; }
 };

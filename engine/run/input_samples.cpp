@@ -89,7 +89,10 @@ private:
             if (std::ranges::count(m_inputs, name) > 0) sample[name] = path.string();
         }
         if (sample.empty() && m_inputs.size() == 1 && arrays.size() <= 1) sample[m_inputs.front()] = path.string();
-        if (sample.empty() && !arrays.empty()) refuseName(arrays.front(), path);
+        // An array that is left over while an input has none is most likely misnamed.
+        const auto stray =
+            std::ranges::find_if(arrays, [&](const std::string& name) { return !sample.contains(name); });
+        if (stray != arrays.end() && sample.size() < m_inputs.size()) refuseName(*stray, path);
         if (sample.empty()) {
             throw Error(
                 {.file = path.string(),
@@ -101,7 +104,7 @@ private:
 
     /// Empty unless the file is named after an input, or numbered as in ONNX's test data.
     std::string inputOfFile(const fs::path& file) const {
-        const std::string stem = file.stem().string();
+        std::string stem = file.stem().string();
         if (std::ranges::count(m_inputs, stem) > 0) return stem;
         const auto number =
             stem.starts_with("input_") && file.extension() == ".pb" ? parseInteger(stem.substr(6)) : std::nullopt;

@@ -69,6 +69,11 @@ std::vector<Tensor> runPlainly(const Analysis& analysis, const RunRequest& reque
     return outputs;
 }
 
+bool holdsNumbers(const std::vector<Tensor>& outputs) {
+    return std::ranges::any_of(
+        outputs, [](const Tensor& output) { return output && histogramOf(output, 0).nans < output.size(); });
+}
+
 double errorOf(const std::vector<Tensor>& truth, const std::vector<Tensor>& outputs) {
     double worst = 0;
     for (std::size_t index = 0; index < truth.size(); ++index) {
@@ -76,7 +81,9 @@ double errorOf(const std::vector<Tensor>& truth, const std::vector<Tensor>& outp
         if (!truth[index] || !outputs[index]) continue;
         const Deviation deviation = compare(truth[index], outputs[index]);
         if (deviation.breaks()) return std::numeric_limits<double>::infinity();
-        worst = std::max(worst, deviation.flipped > 0 ? 1 : deviation.relative);
+        // An index or a count that is nearly right is wrong. Narrower integers hold pixels and the like.
+        const bool mustBeExact = isInteger(truth[index].dtype()) && bitsOf(truth[index].dtype()) >= 32;
+        worst = std::max(worst, deviation.flipped > 0 || (mustBeExact && deviation.any()) ? 1 : deviation.relative);
     }
     return worst;
 }

@@ -17,7 +17,10 @@ bool runsPlainly(const Analysis& analysis);
 /// The outputs of one pass in the graph's own dtypes, whatever kernels were selected. Throws `Error`.
 std::vector<Tensor> runPlainly(const Analysis& analysis, const RunRequest& request, Progress& progress,
                                Halves halves = Halves::Rounded);
-/// The worst output's largest difference over its largest magnitude; infinity where values were lost.
+/// False if all is empty or NaN, with which anything would seem to agree.
+bool holdsNumbers(const std::vector<Tensor>& outputs);
+/// The worst output's largest difference over its largest magnitude. It is 1 where a truth value, an index or a count
+/// differs, and infinite where values were lost.
 double errorOf(const std::vector<Tensor>& truth, const std::vector<Tensor>& outputs);
 /// For an op that a reference kernel refused.
 Error refusalAt(const Analysis& analysis, NodeId op, std::string cause);

@@ -5,12 +5,12 @@
 
 A signature reads `T T -> T1=bool`: the inputs' type variables, then the outputs'. `=dtype` follows an output that may
 have one dtype only. `*` marks a parameter that repeats with one dtype, and `+` one whose repeats may differ. An op
-lists only the versions at which its signature changed.
+lists only the versions at which its signature changed. onnx_port_names.json has the ports' names in the same form.
 """
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +55,15 @@ def all_schemas() -> Iterator[Any]:
     yield from onnx.defs.get_all_schemas_with_history()
 
 
-def main() -> None:
-    found = {(each.domain, each.name, each.since_version): signature_text(each) for each in all_schemas()}
+def names_text(schema: Any) -> str:
+    def name_of(parameter: Any) -> str:
+        return str(parameter.name).replace(" ", "_") + ("*" if parameter.option.name == "Variadic" else "")
+
+    return " ".join([*map(name_of, schema.inputs), "->", *map(name_of, schema.outputs)])
+
+
+def write(file: str, text_of: Callable[[Any], str]) -> None:
+    found = {(each.domain, each.name, each.since_version): text_of(each) for each in all_schemas()}
     domains: dict[str, dict[str, dict[str, str]]] = {}
     for (domain, op, since), text in sorted(found.items()):
         versions = domains.setdefault(domain, {}).setdefault(op, {})
@@ -73,7 +80,12 @@ def main() -> None:
         blocks.append(f"    {json.dumps(domain)}: {{\n{lines}\n    }}")
     text = "{\n" + "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
     text += '  "domains": {\n' + ",\n".join(blocks) + "\n  }\n}\n"
-    Path(__file__).with_name("onnx_signatures.json").write_text(text, encoding="utf-8")
+    Path(__file__).with_name(file).write_text(text, encoding="utf-8")
+
+
+def main() -> None:
+    write("onnx_signatures.json", signature_text)
+    write("onnx_port_names.json", names_text)
 
 
 if __name__ == "__main__":

@@ -16,8 +16,9 @@ const report = (() => {
     positions: raw.positions.map(([name, help]) => ({ name, help })),
     cards: raw.cards.map(([x, y, width, height, status, node]) => (
       { x, y, width, height, status: text(status), node: nodes[node] })),
-    problems: raw.problems.map(([title, extent, cause, rows]) => (
-      { title: text(title), extent: text(extent), cause: text(cause), nodes: rows.map((row) => nodes[row]) })),
+    findings: raw.findings.map(([title, extent, cause, rows, fix, risk, marks, code]) => (
+      { title: text(title), extent: text(extent), cause: text(cause), nodes: rows.map((row) => nodes[row]),
+        fix: text(fix), risk: text(risk), marks: text(marks), code: code.map(text).join("\n") })),
     inputsOf: (node) => node.inputs.map(([index, producer, from, lies, takes, inserted]) => (
       { index, producer: nodes[producer], from: text(from), lies: text(lies), takes: text(takes), inserted: text(inserted) })),
     funnelOf: (node) => text(raw.traces[node.trace][0]),

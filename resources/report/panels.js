@@ -1,4 +1,4 @@
-// The problems, the search and the inspector. Every text goes in as a text node, never as markup.
+// The findings, the search and the inspector. Every text goes in as a text node, never as markup.
 const byId = (id) => document.getElementById(id);
 const PAGE_SIZE = 100;
 const graph = new GraphView(byId("graph"), select);
@@ -97,16 +97,22 @@ function showNodes(title, nodes, ...firstRows) {
   graph.setHits(new Set(nodes.map((node) => report.cards[node.card])));
 }
 
-function showProblem(problem) {
-  showNodes(problem.title, problem.nodes, listRow(showProblems, "‹ All problems"));
-  if (problem.nodes.length) select(problem.nodes[0]);
+function fixRows(finding) {
+  if (!finding.fix) return [];
+  return [element("li", { className: "fix" }, element("p", {}, finding.fix), element("small", {}, finding.risk),
+    element("small", {}, finding.marks), finding.code ? element("pre", {}, finding.code) : null)];
 }
 
-function showProblems() {
-  showList(report.problems.length ? `Problems: ${report.problems.length}` : "No problems");
-  appendRows(report.problems, (problem) => listRow(() => showProblem(problem),
-    problem.nodes.length ? mark(problem.nodes[0].status) : null, element("b", {}, problem.title),
-    element("small", {}, problem.extent), element("small", {}, problem.cause)));
+function showFinding(finding) {
+  showNodes(finding.title, finding.nodes, listRow(showFindings, "‹ All findings"), ...fixRows(finding));
+  if (finding.nodes.length) select(finding.nodes[0]);
+}
+
+function showFindings() {
+  showList(report.findings.length ? `Findings: ${report.findings.length}` : "No findings");
+  appendRows(report.findings, (finding) => listRow(() => showFinding(finding),
+    finding.nodes.length ? mark(finding.nodes[0].status) : null, element("b", {}, finding.title),
+    element("small", {}, finding.extent), element("small", {}, finding.cause), element("span", {}, finding.fix)));
   graph.setHits(null);
 }
 
@@ -120,7 +126,7 @@ function matches(node, word) {
 function search() {
   const query = byId("search").value.trim().toLowerCase();
   if (!query) {
-    showProblems();
+    showFindings();
     return [];
   }
   const words = query.split(/\s+/);
@@ -143,8 +149,8 @@ byId("zoom-out").onclick = () => graph.zoomBy(0.8);
 byId("zoom-fit").onclick = () => graph.fit();
 window.onhashchange = () => linkedNode() && select(linkedNode());
 
-showProblems();
+showFindings();
 if (graph.fittingZoom() >= 0.8) graph.fit();
-const firstNode = linkedNode() ?? report.problems.find((problem) => problem.nodes.length)?.nodes[0] ?? report.nodes[0];
+const firstNode = linkedNode() ?? report.findings.find((finding) => finding.nodes.length)?.nodes[0] ?? report.nodes[0];
 if (firstNode) select(firstNode);
 else byId("inspector").textContent = "This graph has no ops.";

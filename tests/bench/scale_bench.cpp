@@ -35,7 +35,7 @@ public:
         QObject::connect(&workspace.activity(), &Activity::failed,
                          [](const Diagnostic& failure) { qFatal("%s", toText(failure).c_str()); });
         QObject::connect(&workspace, &Workspace::analysisChanged,
-                         [this] { m_problemsCameFirst = m_workspace.problems() && !m_canvas.scene(); });
+                         [this] { m_problemsCameFirst = m_workspace.findings() && !m_canvas.scene(); });
         // The longest silence of this timer is the longest that the window's thread was blocked.
         QObject::connect(&m_heartbeat, &QTimer::timeout, [this] { beat(); });
         m_heartbeat.setTimerType(Qt::PreciseTimer);

@@ -241,7 +241,7 @@ private slots:
             user.enter(file);
             std::ostringstream expected;
             Progress progress;
-            format.write({user.analysis(), progress}, expected);
+            format.write({.analysis = user.analysis(), .progress = progress, .all = true}, expected);
             QCOMPARE(bytesOfFile(file), expected.str());
         }
         user.press({"Ctrl+Shift+E"});

@@ -9,6 +9,7 @@ namespace kernelscope {
 /// What is selected, lit, under the keyboard and under the pointer.
 struct Attention {
     Emphasis emphasis;
+    std::vector<NodeId> selectedNodes;  ///< where there are several
     std::optional<std::uint32_t> selectedConversion;
     /// Of a fold or an output, which the keyboard may be on but which is no node.
     std::uint32_t focusedUnit = kNoIndex;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "app/gui/base/text.h"
@@ -145,6 +146,25 @@ void CanvasInput::click(Point inWidget) {
     }
 }
 
+/// A fold stands for all that is inside it.
+void CanvasInput::extendSelection(const Rect& band, bool toggles) {
+    const Hierarchy& hierarchy = *scene()->hierarchy;
+    std::set<NodeId> nodes(m_attention.selectedNodes.begin(), m_attention.selectedNodes.end());
+    nodes.insert(m_canvas.selected());
+    for (const Card& card : scene()->cards) {
+        if (card.isStub() || card.kind == CardKind::Output || !card.rect.touches(band)) continue;
+        const bool removes = toggles && nodes.contains(hierarchy.units[card.unit].node);
+        const std::uint32_t end = card.kind == CardKind::Fold ? hierarchy.groups[card.group].end : card.unit + 1;
+        for (const Unit& unit : std::span(hierarchy.units).subspan(card.unit, end - card.unit)) {
+            if (removes) nodes.erase(unit.node);
+            if (!removes) nodes.insert(unit.node);
+        }
+    }
+    nodes.erase(NodeId::None);
+    m_canvas.update();
+    emit m_canvas.nodesSelected({nodes.begin(), nodes.end()});
+}
+
 void CanvasInput::foldAroundFocus() {
     const std::uint32_t card = focusCard().value_or(m_attention.anchorCard(*scene(), m_camera));
     const std::uint32_t group = scene()->groupAround(scene()->cards[card]);
@@ -162,6 +182,8 @@ void CanvasInput::press(QMouseEvent* event) {
     m_drag.pressedAt = m_drag.pointer = toPoint(event->position());
     m_drag.kind = event->button() == Qt::LeftButton ? Drag::Kind::Click : Drag::Kind::Pan;
     m_drag.connectFrom = outputAt(m_drag.pointer).value_or(Value{});
+    if (m_drag.kind == Drag::Kind::Click && event->modifiers().testFlag(Qt::ShiftModifier))
+        m_drag.kind = Drag::Kind::Band;
     if (isOnMinimap(m_drag.pointer)) {
         m_drag.kind = Drag::Kind::Minimap;
         m_camera.centreOn(m_parts.painter.minimap().toScene(m_drag.pointer), m_camera.zoom());
@@ -182,7 +204,7 @@ void CanvasInput::move(QMouseEvent* event) {
         m_camera.panBy(step);
     } else if (m_drag.kind == Drag::Kind::Minimap) {
         m_camera.centreOn(m_parts.painter.minimap().toScene(now), m_camera.zoom());
-    } else if (m_drag.kind == Drag::Kind::Connect) {
+    } else if (m_drag.kind == Drag::Kind::Connect || m_drag.kind == Drag::Kind::Band) {
         m_canvas.update();
     } else if (outputAt(now)) {
         hover(pointedAt(now - Point{0, kPortReach * m_camera.zoom()}));
@@ -200,6 +222,11 @@ void CanvasInput::release(QMouseEvent* event) {
     if (ended == Drag::Kind::Pan) m_canvas.unsetCursor();
     if (!m_folds.hasCards()) return;
     if (ended == Drag::Kind::Click) click(m_drag.pressedAt);
+    if (ended == Drag::Kind::Band) {
+        const Point moved = m_drag.pointer - m_drag.pressedAt;
+        extendSelection(m_drag.band(m_camera),
+                        std::abs(moved.x) + std::abs(moved.y) < QApplication::startDragDistance());
+    }
     if (ended != Drag::Kind::Connect) return;
     m_canvas.update();
     if (const std::optional<Use> target = m_drag.dropTarget(*scene(), m_camera))

@@ -24,6 +24,7 @@ public:
     void contextMenu(QContextMenuEvent* event);
     void showToolTip(const QHelpEvent& event);
     void hover(Pointed now);
+    void choose(std::uint32_t index);
 
 private:
     const Scene* scene() const { return m_folds.scene(); }
@@ -33,7 +34,7 @@ private:
     std::optional<Value> outputAt(Point inWidget) const;
     std::optional<std::uint32_t> focusCard() const;
     void click(Point inWidget);
-    void choose(std::uint32_t index);
+    void extendSelection(const Rect& band, bool toggles);
     void chooseNode(NodeId node);
     void foldAroundFocus();
 

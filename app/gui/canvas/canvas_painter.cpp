@@ -9,6 +9,8 @@
 namespace kernelscope {
 namespace {
 
+constexpr double kButtonsHeight = 44;  // with their margins
+
 void addRing(Picture& picture, const Rect& around, double radius, Stroke stroke, double zoom) {
     stroke.width = std::max(stroke.width, stroke.width / zoom);
     const double gap = stroke.width + 2;
@@ -49,6 +51,16 @@ void CanvasPainter::addRings(Picture& picture, const Scene& scene) const {
         addRing(picture, rect.grown(onChip ? -2 : 0), onChip ? 1 : radiusOf(card),
                 {ink, 2, card.kind == CardKind::Fold}, m_camera.zoom());
     }
+    std::uint32_t last = kNoIndex;
+    for (const NodeId node : m_attention.selectedNodes) {
+        const std::uint32_t unit = scene.hierarchy->unitOf(node);
+        if (unit == kNoIndex || scene.cardOf(unit) == last) continue;
+        last = scene.cardOf(unit);
+        const Card& card = scene.cards[last];
+        addRing(picture, card.rect, radiusOf(card), {ink, 2, scene.nodeOf(card) != node}, m_camera.zoom());
+    }
+    if (m_drag.kind == Drag::Kind::Band)
+        picture.shapes.emplace_back(BoxShape{m_drag.band(m_camera), 0, {}, {ink, 1 / m_camera.zoom(), true}});
     if (m_attention.focusedUnit != kNoIndex) {
         const Card& card = scene.cards[scene.cardOf(m_attention.focusedUnit)];
         addRing(picture, card.rect, radiusOf(card), {ink, 2, true}, m_camera.zoom());
@@ -95,7 +107,7 @@ void CanvasPainter::paintOverlays(QPainter& painter, const Scene& scene) {
     // Marks explain the outcome's colours; other fills need a legend.
     if (colourBy != ColourBy::Outcome && !m_colouring->legend.empty()) {
         addLegend(picture, *m_colouring, *m_look->palette,
-                  {8, m_camera.widgetRect().height - 8 - legendSize(*m_colouring).height});
+                  {8, m_camera.widgetRect().height - kButtonsHeight - legendSize(*m_colouring).height});
     }
     m_picturePainter.paint(painter, picture);
     if (minimapShown) {

@@ -1,5 +1,6 @@
 #include "app/gui/canvas/canvas_parts.h"
 
+#include "app/gui/canvas/canvas_accessibility.h"
 #include "app/gui/canvas/graph_canvas.h"
 
 namespace kernelscope {
@@ -28,6 +29,7 @@ void CanvasParts::recolour() {
 void CanvasParts::announce() {
     canvas.setAccessibleDescription(folds.scene() ? QString::fromStdString(attention.description(*folds.scene()))
                                                   : QString());
+    if (const auto card = canvas.focusCard()) announceFocus(canvas, *card);
 }
 
 void CanvasParts::adoptScene(bool sameGraph, const std::string& failure) {

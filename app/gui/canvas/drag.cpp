@@ -28,6 +28,10 @@ std::vector<Point> portsOf(const Scene& scene, std::uint32_t index, Side side, d
     return ports;
 }
 
+Rect Drag::band(const Camera& camera) const {
+    return Rect::around(camera.toScene(pressedAt), 0, 0).united(Rect::around(camera.toScene(pointer), 0, 0));
+}
+
 std::optional<Use> Drag::dropTarget(const Scene& scene, const Camera& camera) const {
     const Point point = camera.toScene(pointer);
     for (std::uint32_t index = 0; index < scene.cards.size(); ++index) {

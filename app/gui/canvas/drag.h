@@ -15,12 +15,14 @@ std::optional<Value> outputNear(const Scene& scene, std::uint32_t card, Point po
 
 /// What a pressed button is doing. Places are the widget's.
 struct Drag {
-    enum class Kind : std::uint8_t { None, Click, Pan, Minimap, Connect };
+    enum class Kind : std::uint8_t { None, Click, Pan, Minimap, Connect, Band };
 
     Kind kind = Kind::None;
     Point pressedAt, pointer;
     Value connectFrom;
 
+    /// What the rubber band covers, in the scene.
+    Rect band(const Camera& camera) const;
     /// The input that the edge would be connected to, if it were let go now.
     std::optional<Use> dropTarget(const Scene& scene, const Camera& camera) const;
 };

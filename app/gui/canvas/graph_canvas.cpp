@@ -5,6 +5,7 @@
 #include <QResizeEvent>
 #include <QTimer>
 
+#include "app/gui/canvas/canvas_accessibility.h"
 #include "app/gui/canvas/canvas_input.h"
 #include "app/gui/canvas/framing.h"
 #include "app/gui/widgets/painting.h"
@@ -21,6 +22,7 @@ constexpr int kSilentMilliseconds = 200, kPatienceMilliseconds = 220;
 
 GraphCanvas::GraphCanvas(QWidget* parent)
     : QWidget(parent), m_parts(std::make_unique<CanvasParts>(*this)), m_input(std::make_unique<CanvasInput>(*m_parts)) {
+    makeCanvasesAccessible();
     setAccessibleName(tr("Graph"));
     setAttribute(Qt::WA_OpaquePaintEvent);
     setFocusPolicy(Qt::StrongFocus);
@@ -59,6 +61,20 @@ void GraphCanvas::select(NodeId node) {
 }
 
 NodeId GraphCanvas::selected() const { return m_parts->attention.emphasis.selected; }
+
+void GraphCanvas::selectAlso(std::vector<NodeId> nodes) {
+    m_parts->attention.selectedNodes = std::move(nodes);
+    update();
+}
+
+void GraphCanvas::chooseCard(std::uint32_t card) {
+    m_parts->camera.keepOnScreen(scene()->cards[card].rect);
+    m_input->choose(card);
+}
+
+std::optional<std::uint32_t> GraphCanvas::focusCard() const {
+    return scene() ? m_parts->attention.focusCard(*scene()) : std::nullopt;
+}
 
 void GraphCanvas::reveal(NodeId node) {
     if (node != NodeId::None) m_parts->folds.revealUnit({node});

@@ -35,6 +35,12 @@ public:
     /// Rings the node and lights its neighbours, without moving the view. None clears.
     void select(NodeId node);
     NodeId selected() const;
+    /// Rings these too.
+    void selectAlso(std::vector<NodeId> nodes);
+    /// As a click or the arrow keys would. The index is into `scene()->cards`.
+    void chooseCard(std::uint32_t card);
+    /// The one that the keyboard is on.
+    std::optional<std::uint32_t> focusCard() const;
     /// Unfolds what hides the node and, unless it is readable on screen already, centres it at a readable zoom.
     void reveal(NodeId node);
     /// Rings a conversion's pill (an index into `Analysis::conversions`) and shows it.
@@ -54,7 +60,7 @@ public:
     /// What `ColourBy::Number` shows.
     void setNumbers(NodeNumbers numbers);
     void setConversionsShown(bool shown);
-    /// Dtype and format on every edge, not only under the pointer and beside the selected node.
+    /// Dtype and shape on every edge, not only under the pointer and beside the selected node.
     void setEdgeLabelsShown(bool shown);
     void setMinimapShown(bool shown);
 
@@ -80,6 +86,8 @@ public:
 signals:
     /// None for a click on the background.
     void nodeSelected(kernelscope::NodeId node);
+    /// By Shift with a click or a drag. They are all that is to be selected.
+    void nodesSelected(const std::vector<kernelscope::NodeId>& nodes);
     /// An index into `Analysis::conversions`, and the input that it serves on the clicked edge.
     void conversionSelected(std::uint32_t conversion, kernelscope::Use use);
     /// A double click on a card.

@@ -47,6 +47,15 @@ QAction* Commands::addSwitch(QMenu& menu, const QString& text, const QString& se
     return action;
 }
 
+QAction& Commands::named(const QString& text) const {
+    for (const QMenu* menu : m_menuBar.findChildren<QMenu*>()) {
+        for (QAction* action : menu->actions()) {
+            if (action->text().remove('&').startsWith(text)) return *action;
+        }
+    }
+    throw std::logic_error("no command is called " + text.toStdString());
+}
+
 void Commands::require(QAction& action, Needs needs) {
     if (needs == Needs::Nothing) return;
     m_requirements.emplace_back(&action, needs);

@@ -29,6 +29,8 @@ public:
                        const std::function<void(bool)>& set);
     void require(QAction& action, Needs needs);
     void askForCommand();
+    /// By the start of its text, without the `&`. It must exist.
+    QAction& named(const QString& text) const;
 
     QMenu &file, &edit, &view, &go, &whatIf, &run, &help;
 

@@ -292,7 +292,7 @@ void FileCommands::askToExport(bool selectionOnly) {
     std::vector<NodeId> only;
     if (selectionOnly) {
         const NodeFocus& focus = m_workspace.focus();
-        only = focus.hits() ? *focus.hits() : std::vector{focus.node()};
+        only = focus.hits() ? *focus.hits() : focus.nodes();
         std::erase_if(
             only, [&](NodeId node) { return node == NodeId::None || m_workspace.analysis()->graph[node].isSource(); });
         if (only.empty())
@@ -320,11 +320,18 @@ void FileCommands::exportReport(const ReportFormat& format, const std::filesyste
     if (!m_workspace.analysis()) return;
     std::erase_if(only, [&](NodeId node) { return !m_workspace.analysis()->graph.contains(node); });
     m_exportJob.start(
-        [&format, path, only = std::move(only), analysis = m_workspace.analysis(),
-         inputs = m_workspace.inputs()](Progress& progress) {
+        [&format, path, only = std::move(only), analysis = m_workspace.written(), shown = m_workspace.analysis(),
+         run = m_workspace.currentRun(), inputs = m_workspace.inputs()](Progress& progress) {
             progress.step("Exporting");
             inputs.check(path);
-            writeFileAtomically(path, [&](std::ostream& out) { format.write({*analysis, progress, only}, out); });
+            // Fixes are about the written nodes, but a selection and a picture are of the view that is shown.
+            const bool isOfView = !only.empty() || format.name == "svg" || format.name == "png" || format.name == "dot";
+            const ReportRequest request{.analysis = isOfView ? *shown : *analysis,
+                                        .progress = progress,
+                                        .only = only,
+                                        .all = true,
+                                        .run = run.get()};
+            writeFileAtomically(path, [&](std::ostream& out) { format.write(request, out); });
             return true;
         },
         [this, path](bool) { emit m_workspace.remarked("Exported " + pathText(path.filename())); });

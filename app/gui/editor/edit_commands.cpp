@@ -8,6 +8,7 @@
 
 #include "app/gui/canvas/graph_canvas.h"
 #include "app/gui/commands/commands.h"
+#include "app/gui/editor/kernel_table.h"
 #include "app/gui/editor/typed_values.h"
 #include "app/gui/inspector/node_facts.h"
 #include "app/gui/widgets/data_table.h"
@@ -15,11 +16,9 @@
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
 #include "engine/analysis/explanation.h"
-#include "engine/base/json_parser.h"
 #include "engine/base/text.h"
 #include "engine/catalog.h"
 #include "engine/editing/written_inputs.h"
-#include "engine/graph/type_json.h"
 
 namespace kernelscope {
 namespace {
@@ -65,6 +64,12 @@ EditCommands::EditCommands(Workspace& workspace, GraphCanvas& canvas, Commands& 
     menu.addSeparator();
     QAction* copied = commands.add(menu, "&Copy", {QKeySequence::Copy}, Needs::Graph, [this] { copy(); });
     QAction* pasted = commands.add(menu, "&Paste", {QKeySequence::Paste}, Needs::Graph, [this] { paste(); });
+    commands.add(menu, "Select All &Hits", {{"Ctrl+Shift+A"}}, Needs::Graph, [this] {
+        NodeFocus& focus = m_workspace.focus();
+        if (!focus.hits()) return emit m_workspace.remarked("Search first, or hold Shift and click or drag");
+        focus.selectMany(*focus.hits());
+        emit editorRequested(false);
+    });
     menu.addSeparator();
     // Only the model's own nodes can be edited.
     const auto onWritten = [this](void (EditCommands::*command)()) {
@@ -92,7 +97,8 @@ void EditCommands::bindCanvas(const QList<QAction*>& onNode, const QList<QAction
                            {edit::Connect{asWritten(to), from}}});
     });
     connect(&m_canvas, &GraphCanvas::nodeMenuRequested, this, [this, onNode](NodeId node, QPoint position) {
-        m_workspace.focus().select(node, NodeFocus::Move::Stay);
+        if (std::ranges::count(m_workspace.focus().nodes(), node) == 0)
+            m_workspace.focus().select(node, NodeFocus::Move::Stay);
         popUp(m_canvas, onNode, position);
     });
     connect(&m_canvas, &GraphCanvas::backgroundMenuRequested, this,
@@ -164,8 +170,10 @@ void EditCommands::removeSelected() {
     if (m_workspace.focus().node() == NodeId::None) return;
     if (m_workspace.focus().conversion())
         return emit m_workspace.remarked("The framework inserts this conversion; it is no node of the graph");
-    const NodeId node = m_workspace.focus().node();
-    m_workspace.apply({"Delete " + nameOfNode(node), {edit::Remove{{node}}}});
+    const std::vector<NodeId>& nodes = m_workspace.focus().nodes();
+    m_workspace.apply(
+        {"Delete " + (nodes.size() == 1 ? nameOfNode(nodes.front()) : groupedNumber(nodes.size()) + " nodes"),
+         {edit::Remove{nodes}}});
 }
 
 void EditCommands::copy() {
@@ -175,7 +183,7 @@ void EditCommands::copy() {
     const auto conversion = m_workspace.focus().conversion();
     QStringList lines;
     for (const Statement& statement : conversion             ? statementsOnConversion(analysis, *conversion)
-                                      : node == NodeId::None ? statementsOnGraph(analysis, *m_workspace.problems())
+                                      : node == NodeId::None ? statementsOnGraph(analysis, *m_workspace.findings())
                                                              : statementsOnNode(analysis, node)) {
         if (!statement.text.isEmpty()) lines << statement.text;
     }
@@ -183,7 +191,7 @@ void EditCommands::copy() {
     if (node != NodeId::None && !conversion) {
         lines.front().prepend(lineOf(analysis.graph[node].name) + ": ");
         Document fragment = newDocument();
-        fragment.graph = copyOf(analysis.document->graph, analysis.graph, std::array{node});
+        fragment.graph = copyOf(analysis.document->graph, analysis.graph, m_workspace.focus().nodes());
         copied->setData(kNodesMimeType, QByteArray::fromStdString(graphFileText(fragment)));
     }
     copied->setText(lines.join('\n') + "\nUnder " + lineOf(analysis.provenance()) + '\n');
@@ -238,28 +246,17 @@ void EditCommands::askForKernels() {
     if (node == NodeId::None || analysis.graph[node].isSource())
         return emit m_workspace.remarked("A source has no kernels");
     const Symbol op = analysis.graph[node].op;
-    QStringList lines;
+    std::vector<Kernel> kernels;
     if (const auto own = analysis.document->kernels.find(op); own != analysis.document->kernels.end()) {
-        for (const Kernel& kernel : own->second) lines << "  " + toQString(toJson(kernel).dump());
+        kernels = own->second;
     } else {
-        for (const Candidate& candidate : analysis.trace(node).candidates)
-            lines << "  " + toQString(toJson(candidate.kernel).dump());
+        for (const Candidate& candidate : analysis.trace(node).candidates) kernels.push_back(candidate.kernel);
     }
-    const QString title = "Kernels of " + lineOf(op.view());
-    const QString help =
-        "This list stands in for the registry's, for every node of this op, and is saved with the graph. Delete all of "
-        "the text to use the registry's again.";
-    askForText(*m_canvas.window(), {title, help, "[\n" + lines.join(",\n") + "\n]", "Apply"},
-               [this, op, title](const QString& typed) {
-                   const std::string text = typed.toStdString();
-                   edit::SetKernels change{op};
-                   if (!trimmed(text).empty()) {
-                       const JsonSource source{"kernels", text};
-                       const Json list = parseJson(text, source.file);
-                       change.kernels = readKernels(JsonField(list, source), {});
-                   }
-                   m_workspace.apply({"Change the " + title.left(1).toLower() + title.mid(1), {std::move(change)}});
-               });
+    askForKernelTable(
+        *m_canvas.window(), m_workspace.analysis(), op, kernels, [this, op](std::optional<std::vector<Kernel>> chosen) {
+            m_workspace.apply(
+                {"Change the kernels of " + lineOf(op.view()), {edit::SetKernels{op, std::move(chosen)}}});
+        });
 }
 
 }  // namespace kernelscope

@@ -115,11 +115,17 @@ void EditorPanel::focusFirstField() {
 
 void EditorPanel::refresh() {
     const NodeId node = m_workspace.writtenSelection();
-    if (node != m_node) {
+    const std::vector<NodeId> many = m_workspace.focus().nodes().size() > 1 && !m_workspace.showsRunning()
+                                         ? m_workspace.focus().nodes()
+                                         : std::vector<NodeId>();
+    const bool sameNode = node == m_node && many == m_many;
+    if (!sameNode) {
         for (Line* line : m_lines) commit(*line);
     }
-    std::vector<NodeField> fields = fieldsOf(m_workspace.written(), node);
-    const bool sameNode = std::exchange(m_node, node) == node;
+    std::vector<NodeField> fields =
+        many.empty() ? fieldsOf(m_workspace.written(), node) : fieldsOf(m_workspace.written(), many);
+    m_node = node;
+    m_many = many;
     if (sameNode &&
         std::ranges::equal(fields, m_lines, {}, &NodeField::label, [](Line* line) { return line->field.label; })) {
         for (std::size_t index = 0; index < fields.size(); ++index) m_lines[index]->follow(std::move(fields[index]));
@@ -150,6 +156,11 @@ void EditorPanel::rebuild(std::vector<NodeField> fields) {
                                       "Select a node to edit it, or add one with Ins. Drag from a card's output to "
                                       "another card to connect them."),
                         row++, 0, 1, 2);
+    if (!m_many.empty())
+        grid->addWidget(
+            new TextLabel(TextLabel::Style::Muted,
+                          groupedNumber(m_many.size()) + " nodes are selected. A change applies to them all."),
+            row++, 0, 1, 2);
     for (NodeField& field : fields) {
         auto* label = new ElidedLabel;
         label->say(field.label);
@@ -175,10 +186,13 @@ void EditorPanel::commit(Line& line) {
     FieldTexts form;
     for (const Line* other : m_lines) form[other->field.label] = other->text();
     const Graph& graph = m_workspace.written()->graph;
-    const QString owner = graph.contains(m_node) ? lineOf(shortName(graph[m_node].name)) : "the graph";
+    const QString owner = !m_many.empty()          ? groupedNumber(m_many.size()) + " nodes"
+                          : graph.contains(m_node) ? lineOf(shortName(graph[m_node].name))
+                                                   : "the graph";
     try {
         m_workspace.apply({.title = QString("Change %1: %2").arg(owner, line.field.label.toLower().remove(" =")),
-                           .edits = {line.field.edit(line.text(), form)},
+                           .edits = line.field.editAll ? line.field.editAll(line.text())
+                                                       : std::vector{line.field.edit(line.text(), form)},
                            .refused = [this, field = QPointer<Line>(&line)](const Diagnostic& diagnostic) {
                                field && field->isVisible() ? field->refuse(diagnostic) : m_workspace.report(diagnostic);
                            }});

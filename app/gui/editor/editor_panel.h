@@ -28,6 +28,7 @@ private:
     QScrollArea* m_scroll;
     std::vector<Line*> m_lines;
     NodeId m_node = NodeId::None;
+    std::vector<NodeId> m_many;  ///< where several are selected
 };
 
 }  // namespace kernelscope

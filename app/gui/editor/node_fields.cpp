@@ -2,7 +2,10 @@
 
 #include "app/gui/editor/typed_values.h"
 #include "app/gui/widgets/labels.h"
+#include "engine/analysis/fixes/proposal.h"
+#include "engine/analysis/plausibility.h"
 #include "engine/base/text.h"
+#include "engine/ops/dialect.h"
 
 namespace kernelscope {
 namespace {
@@ -58,16 +61,19 @@ void addReferences(Fields& fields, const Snapshot& analysis, const QString& labe
     }
 }
 
-void addType(Fields& fields, const QString& dtypeLabel, const QString& shapeLabel, Value value,
-             const TensorType& type) {
+void addType(Fields& fields, const Snapshot& analysis, const QString& dtypeLabel, const QString& shapeLabel,
+             Value value, const TensorType& type) {
     const auto setType = [=](const QString&, const FieldTexts& form) {
-        return edit::SetType{value, {typedDType(form[dtypeLabel]), typedShape(form[shapeLabel])}};
+        const TensorType typed{typedDType(form[dtypeLabel]), typedShape(form[shapeLabel])};
+        if (typed.shape != type.shape) refuseImpossibleShape(*analysis, value, typed.shape);
+        return edit::SetType{value, typed};
     };
     fields.push_back({dtypeLabel, toQString(nameOf(type.dtype)), {}, setType, completing(dtypeNames())});
     fields.push_back({shapeLabel, toQString(toText(type.shape)), "a scalar", setType});
 }
 
-void addSourceFields(Fields& fields, const Node& source, NodeId id) {
+void addSourceFields(Fields& fields, const Snapshot& analysis, NodeId id) {
+    const Node& source = analysis->document->graph[id];
     fields.push_back({"Kind",
                       toQString(nameOf(source.kind)),
                       {},
@@ -77,10 +83,20 @@ void addSourceFields(Fields& fields, const Node& source, NodeId id) {
                           return edit::SetKind{id, *kind};
                       },
                       completing({"input", "weight", "constant", "scalar"})});
-    addType(fields, "Dtype", "Shape", {id}, source.outputs.front());
+    addType(fields, analysis, "Dtype", "Shape", {id}, source.outputs.front());
     fields.push_back({"On the device", source.device ? toQString(toText(*source.device)) : QString(),
-                      "not placed; or such as float16:NC1HWC0",
-                      [id](const QString& text, const FieldTexts&) { return edit::SetDevice{id, typedPort(text)}; }});
+                      "not placed; or such as float16:NC1HWC0", [analysis, id](const QString& text, const FieldTexts&) {
+                          const std::optional<Port> port = typedPort(text);
+                          if (port) refuseImpossibleFormat(*analysis, *port, analysis->graph.typeOf({id}).shape);
+                          return edit::SetDevice{id, port};
+                      }});
+}
+
+edit::SetAttribute typedAttribute(NodeId id, const QString& text) {
+    const QString key = text.section('=', 0, 0).trimmed();
+    const Json value = typedJson(text.section('=', 1));
+    if (key.isEmpty() || value.isNull()) throw Error({.cause = "write a name, =, and a value"});
+    return {id, key.toStdString(), value};
 }
 
 void addAttributes(Fields& fields, const Node& op, NodeId id) {
@@ -92,10 +108,7 @@ void addAttributes(Fields& fields, const Node& op, NodeId id) {
                           }});
     }
     fields.push_back({"New attribute", {}, "axis = [1]", [id](const QString& text, const FieldTexts&) {
-                          const QString key = text.section('=', 0, 0).trimmed();
-                          const Json value = typedJson(text.section('=', 1));
-                          if (key.isEmpty() || value.isNull()) throw Error({.cause = "write a name, =, and a value"});
-                          return edit::SetAttribute{id, key.toStdString(), value};
+                          return typedAttribute(id, text);
                       }});
 }
 
@@ -117,8 +130,8 @@ void addOpFields(Fields& fields, const Snapshot& analysis, NodeId id) {
     addReferences(fields, analysis, "Input %1", id, op.inputs);
     const std::vector<TensorType>& outputs = op.outputsDeclared ? op.outputs : analysis->graph[id].outputs;
     for (std::uint32_t index = 0; index < std::min(outputs.size(), kMostFields); ++index) {
-        addType(fields, QString("Output %1 dtype").arg(index), QString("Output %1 shape").arg(index), {id, index},
-                outputs[index]);
+        addType(fields, analysis, QString("Output %1 dtype").arg(index), QString("Output %1 shape").arg(index),
+                {id, index}, outputs[index]);
     }
     addAttributes(fields, op, id);
 }
@@ -135,7 +148,67 @@ void addGraphFields(Fields& fields, const Snapshot& analysis) {
     addReferences(fields, analysis, "Graph output %1", NodeId::None, analysis->document->graph.outputs);
 }
 
+/// `textOf` tells what a node has, and `editOf` what the typed text asks of it.
+template <typename TextOf, typename EditOf>
+NodeField fieldOfAll(const QString& label, const QString& placeholder, const std::vector<NodeId>& nodes, TextOf textOf,
+                     EditOf editOf) {
+    const std::string_view first = textOf(nodes.front());
+    const bool areAlike = std::ranges::all_of(nodes, [&](NodeId id) { return textOf(id) == first; });
+    return {.label = label,
+            .text = areAlike ? toQString(first) : QString(),
+            .placeholder = placeholder,
+            .editAll = [nodes, editOf](const QString& text) {
+                std::vector<Edit> edits;
+                for (const NodeId id : nodes) edits.emplace_back(editOf(id, text));
+                return edits;
+            }};
+}
+
+/// Every float port that the op does not fix.
+edit::RunBetweenCasts runInDType(const Analysis& analysis, NodeId id, DType dtype) {
+    if (!isFloat(dtype)) throw Error({.cause = fmt::format("{} is no float", dtype)});
+    const Node& op = analysis.document->graph[id];
+    const PortTies ties = tiesOf(op, fixes::languageOf(analysis));
+    const auto routeOf = [&](Value value, std::span<const Symbol> variables, std::size_t index) {
+        const DType has = analysis.graph.typeOf(value).dtype;
+        return isFloat(has) && has != dtype && index < variables.size() && !variables[index].empty()
+                   ? std::vector{dtype}
+                   : std::vector<DType>();
+    };
+    edit::RunBetweenCasts run{id};
+    for (std::size_t index = 0; index < op.inputs.size(); ++index)
+        run.inputs.push_back(routeOf(op.inputs[index], ties.inputs, index));
+    for (std::uint32_t index = 0; index < op.outputs.size(); ++index)
+        run.outputs.push_back(routeOf({id, index}, ties.outputs, index));
+    return run;
+}
+
 }  // namespace
+
+std::vector<NodeField> fieldsOf(const Snapshot& analysis, std::span<const NodeId> nodes) {
+    const Graph& graph = analysis->document->graph;
+    std::vector<NodeId> sources, ops;
+    for (const NodeId id : nodes) (graph[id].isSource() ? sources : ops).push_back(id);
+    const auto nothing = [](NodeId) { return std::string_view(); };
+    Fields fields;
+    if (!sources.empty()) {
+        fields.push_back(fieldOfAll(
+            "Dtype of tensors", "they differ", sources, [&](NodeId id) { return nameOf(graph.typeOf({id}).dtype); },
+            [analysis](NodeId id, const QString& text) {
+                return edit::SetType{{id}, {typedDType(text), analysis->document->graph.typeOf({id}).shape}};
+            }));
+        fields.back().complete = completing(dtypeNames());
+    }
+    if (ops.empty()) return fields;
+    fields.push_back(fieldOfAll(
+        "Op", "they differ", ops, [&](NodeId id) { return graph[id].op.view(); },
+        [](NodeId id, const QString& text) { return edit::SetOp{id, Symbol(text.trimmed().toStdString())}; }));
+    fields.push_back(
+        fieldOfAll("Run in", "a float dtype, between Casts", ops, nothing,
+                   [analysis](NodeId id, const QString& text) { return runInDType(*analysis, id, typedDType(text)); }));
+    fields.push_back(fieldOfAll("Set attribute", "axis = [1]", ops, nothing, typedAttribute));
+    return fields;
+}
 
 std::vector<NodeField> fieldsOf(const Snapshot& analysis, NodeId node) {
     Fields fields;
@@ -148,7 +221,7 @@ std::vector<NodeField> fieldsOf(const Snapshot& analysis, NodeId node) {
                           return edit::Rename{node, text.trimmed().toStdString()};
                       }});
     if (graph[node].isSource()) {
-        addSourceFields(fields, graph[node], node);
+        addSourceFields(fields, analysis, node);
     } else {
         addOpFields(fields, analysis, node);
     }

@@ -21,9 +21,13 @@ struct NodeField {
     std::function<Edit(const QString& text, const FieldTexts& form)> edit;
     /// May be empty.
     std::function<QStringList(const QString& typed)> complete;
+    /// In place of `edit`, for a field of several nodes.
+    std::function<std::vector<Edit>(const QString& text)> editAll;
 };
 
 /// Of a source or an op; for None, of the graph's target and outputs.
 std::vector<NodeField> fieldsOf(const std::shared_ptr<const Analysis>& analysis, NodeId node);
+/// Each changes all the nodes that it applies to. A field is empty where they differ.
+std::vector<NodeField> fieldsOf(const std::shared_ptr<const Analysis>& analysis, std::span<const NodeId> nodes);
 
 }  // namespace kernelscope

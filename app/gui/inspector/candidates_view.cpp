@@ -168,7 +168,7 @@ void CandidatesView::showCandidate(std::optional<std::size_t> candidate) {
     m_candidate = candidate;
     const Trace& trace = m_tables->trace();
     const bool lost = candidate && candidate != trace.verdict.selected;
-    m_whyNot->say(lost ? lineOf(whyNot(*m_tables->analysis().policy, trace, *candidate)) : QString());
+    m_whyNot->say(lost ? lineOf(whyNot(*m_tables->analysis().policy, trace, *candidate)) : m_tables->scoresText());
     m_pin->setText(lost ? "What If?" : "Unpin");
     m_pin->setToolTip(lost ? "Pin this kernel on the node, and see what else changes"
                            : "Let the framework choose again");

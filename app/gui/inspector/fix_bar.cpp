@@ -1,39 +1,60 @@
 #include "app/gui/inspector/fix_bar.h"
 
+#include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
+#include <QPlainTextEdit>
 #include <QToolButton>
 
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
 
 namespace kernelscope {
+namespace {
 
-FixBar::FixBar(Workspace& workspace, Form form) : m_workspace(workspace), m_line(new ElidedLabel) {
-    QBoxLayout *column = newColumn(this), *row = newRow();
+constexpr int kCodeLines = 7;
+/// More would stall the window while it is laid out. Copy takes all.
+constexpr qsizetype kLongestCodeShown = 20'000;
+
+}  // namespace
+
+FixBar::FixBar(Workspace& workspace, Form form) : m_workspace(workspace), m_buttons(newRow()), m_line(new ElidedLabel) {
+    QBoxLayout* column = newColumn(this);
     m_line->setObjectName("Fix");
     m_line->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    row->addWidget(m_line, 1);
+    column->addWidget(m_line);
     FixSearch& fixes = workspace.fixes();
-    m_find = addButton(*row, "Find a Fix", [&fixes] { fixes.search(); });
-    m_preview = addButton(*row, "Preview", [&] { takeChange(workspace, fixes.fix(), true); });
-    m_apply = addButton(*row, "Apply", [&] { takeChange(workspace, fixes.fix(), false); });
-    m_line->setMinimumHeight(m_apply->sizeHint().height());
-    column->addLayout(row);
+    m_buttons->addStretch(1);
+    m_find = addButton(*m_buttons, "Find a Fix", [&fixes] { fixes.search(); });
+    m_preview = addButton(*m_buttons, "Preview", [&] { takeChange(workspace, fixes.fix(), true); });
+    m_apply = addButton(*m_buttons, "Apply", [&] { takeChange(workspace, fixes.fix(), false); });
     if (form == Form::Full) {
+        column->addWidget(m_cause = new TextLabel);
         column->addWidget(m_text = new TextLabel);
         column->addWidget(m_marks = new TextLabel(TextLabel::Style::Muted));
+        column->addWidget(m_code = new QPlainTextEdit);
         m_marks->setObjectName("Marks");
-        column->addWidget(m_code = new TextLabel(TextLabel::Style::Mono));
+        m_code->setAccessibleName("The lines to write");
+        m_code->setReadOnly(true);
+        m_code->setLineWrapMode(QPlainTextEdit::NoWrap);
+        m_code->setFont(monoFont());
+        m_code->setFixedHeight(kCodeLines * m_code->fontMetrics().height());
+        m_copy = addButton(*m_buttons, "Copy the Code",
+                           [&fixes] { QApplication::clipboard()->setText(fixes.fix().code + '\n'); });
         QFont bold = font();
         bold.setBold(true);
         m_line->setFont(bold);
         m_line->setForegroundRole(QPalette::PlaceholderText);
     } else {
-        row->setContentsMargins(4, 0, 4, 0);
+        column->setContentsMargins(4, 0, 4, 2);
+        m_buttons->addStrut(m_apply->sizeHint().height());
     }
+    column->addLayout(m_buttons);
     hide();
     connect(&fixes, &FixSearch::changed, this, &FixBar::refresh);
 }
+
+void FixBar::addToButtons(QWidget* widget) { m_buttons->insertWidget(0, widget); }
 
 void FixBar::refresh() {
     using State = FixSearch::State;
@@ -41,22 +62,27 @@ void FixBar::refresh() {
     setVisible(state != State::NoProblem);
     if (state == State::NoProblem) return;
     const CheckedChange fix = state == State::Found ? m_workspace.fixes().fix() : CheckedChange();
-    const QString text = state == State::Found       ? QString("%1. %2").arg(fix.title, fix.effect)
+    const QString text = state == State::Found
+                             ? (fix.givesUpPrecision ? "Fix that loses precision: " : "Fix: ") + fix.title + '.'
                          : state == State::Searching ? "Looking for a fix…"
                          : state == State::NoFix     ? "No fix was found. " + m_workspace.fixes().whyNoFix()
-                                                     : "Each fix is checked by selecting the whole graph again.";
+                                                     : "In a graph this large, a fix is looked for only on request.";
     m_find->setVisible(state == State::NotSearched);
     m_preview->setVisible(state == State::Found);
     m_apply->setVisible(state == State::Found);
-    if (m_text) {
-        m_line->say("Fix for “" + lineOf((*m_workspace.problems())[*m_workspace.chosenProblem()].title) + "”");
-        m_text->say((text + ' ' + fix.risk).trimmed());
-        m_marks->say(fix.marks);
-        m_code->say(fix.code);
-    } else {
-        m_line->say(state == State::Found ? (fix.givesUpPrecision ? "Loses precision: " : "Fix: ") + text : text);
-        m_line->setToolTip(plainTip(QStringList{text, fix.risk, fix.marks}.join('\n').trimmed()));
+    if (!m_text) {
+        m_line->say(text);
+        return m_line->setToolTip(plainTip(QStringList{text, fix.effect, fix.risk, fix.marks}.join('\n').trimmed()));
     }
+    const Finding& finding = (*m_workspace.findings())[*m_workspace.chosenFinding()];
+    m_line->say(lineOf(finding.title));
+    m_cause->say(lineOf(finding.cause));
+    m_text->say(QStringList{text, fix.effect, fix.risk}.join(' ').trimmed());
+    m_marks->say(fix.marks);
+    m_code->setPlainText(fix.code.size() > kLongestCodeShown ? "# Too long to show. Copy the Code takes it all."
+                                                             : fix.code);
+    m_code->setVisible(!fix.code.isEmpty());
+    m_copy->setVisible(!fix.code.isEmpty());
 }
 
 }  // namespace kernelscope

@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+class QBoxLayout;
+class QPlainTextEdit;
 class QToolButton;
 
 namespace kernelscope {
@@ -10,20 +12,24 @@ class ElidedLabel;
 class TextLabel;
 class Workspace;
 
-/// The chosen problem's fix, with Preview and Apply.
+/// The chosen finding's fix, with Preview and Apply. In full it has the cause, the risk, the marks and the code too.
 class FixBar : public QWidget {
     Q_OBJECT
 public:
-    enum class Form : std::uint8_t { OneLine, Full };
+    enum class Form : std::uint8_t { Brief, Full };
     FixBar(Workspace& workspace, Form form);
+    /// At the start of their row.
+    void addToButtons(QWidget* widget);
 
 private:
     void refresh();
 
     Workspace& m_workspace;
+    QBoxLayout* m_buttons;
     ElidedLabel* m_line;
-    TextLabel *m_text = nullptr, *m_marks = nullptr, *m_code = nullptr;
-    QToolButton *m_find, *m_preview, *m_apply;
+    TextLabel *m_cause = nullptr, *m_text = nullptr, *m_marks = nullptr;
+    QPlainTextEdit* m_code = nullptr;
+    QToolButton *m_find, *m_preview, *m_apply, *m_copy = nullptr;
 };
 
 }  // namespace kernelscope

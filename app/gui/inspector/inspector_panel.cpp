@@ -11,13 +11,13 @@
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/port_names.h"
 #include "engine/base/text.h"
 #include "engine/selection/pin.h"
 
 namespace kernelscope {
 namespace {
 
-constexpr std::size_t kWorstProblems = 3;
 constexpr std::size_t kMostStatements = 24;
 
 }  // namespace
@@ -31,11 +31,14 @@ InspectorPanel::InspectorPanel(Workspace& workspace)
       m_candidates(new CandidatesView(workspace)),
       m_cause(new CauseView(workspace)),
       m_listHeading(new TextLabel(TextLabel::Style::Heading)),
-      m_list(new DataTable(workspace.activity(), "Body or worst problems")),
+      m_list(new DataTable(workspace.activity(), "Body")),
+      m_readersHeading(new TextLabel(TextLabel::Style::Heading)),
+      m_readers(new DataTable(workspace.activity(), "Readers")),
       m_facts(new DataTable(workspace.activity(), "Details")) {
     m_answer->setObjectName("Answer");
     m_list->setLinesPerRow(2);
     m_list->setMostRowsShown(6);
+    m_readers->setMostRowsShown(6);
     m_facts->setMostRowsShown(24);
     auto* page = new QWidget;
     QBoxLayout* column = newColumn(page, 8);
@@ -45,8 +48,8 @@ InspectorPanel::InspectorPanel(Workspace& workspace)
     column->addWidget(m_answer);
     column->addLayout(m_statements);
     for (QWidget* part : std::initializer_list<QWidget*>{
-             m_candidates, m_cause, new FixBar(workspace, FixBar::Form::Full), m_listHeading, m_list,
-             new TextLabel(TextLabel::Style::Heading, "Details"), m_facts}) {
+             m_candidates, m_cause, new FixBar(workspace, FixBar::Form::Full), m_listHeading, m_list, m_readersHeading,
+             m_readers, new TextLabel(TextLabel::Style::Heading, "Details"), m_facts}) {
         column->addWidget(part);
     }
     column->addStretch(1);
@@ -70,12 +73,13 @@ InspectorPanel::InspectorPanel(Workspace& workspace)
              .edits = {pin},
              .onTrial = candidate.has_value()});
     });
+    connect(m_readers, &DataTable::rowChosen, this, [this](std::size_t row) {
+        const NodeId reader = m_workspace.analysis()->readers.of(m_shown)[row].node;
+        if (reader != NodeId::None) m_workspace.focus().select(reader);
+    });
     connect(m_cause, &CauseView::chainShown, this, [this] {
         // The chain has its height only once the page is laid out again.
         QTimer::singleShot(20, this, [this] { m_scroll->ensureWidgetVisible(m_cause, 0, 8); });
-    });
-    connect(m_list, &DataTable::rowChosen, this, [this](std::size_t row) {
-        if (m_shown == NodeId::None) m_workspace.chooseProblem(row);
     });
 }
 
@@ -91,10 +95,12 @@ void InspectorPanel::refresh() {
     m_candidates->setVisible(isOp);
     m_listHeading->hide();
     m_list->hide();
+    m_readersHeading->hide();
+    m_readers->hide();
     if (node == NodeId::None) {
-        showStatements(statementsOnGraph(analysis, *m_workspace.problems()));
+        showStatements(statementsOnGraph(analysis, *m_workspace.findings()));
         m_cause->offer({});
-        showWorstProblems();
+
         showFacts(factsOnGraph(analysis));
     } else if (conversion) {
         const Value value = analysis.conversions[*conversion].value;
@@ -106,6 +112,7 @@ void InspectorPanel::refresh() {
         if (isOp) m_candidates->showOp(node);
         m_cause->offer(analysis.graph[node].outputs.empty() ? Value{} : Value{node, 0});
         if (analysis.decision(node).body) showBody(node);
+        showReaders(node);
         showFacts(factsOnNode(analysis, node));
     }
 }
@@ -128,6 +135,25 @@ void InspectorPanel::showFacts(std::vector<NodeFact> facts) {
     });
 }
 
+void InspectorPanel::showReaders(NodeId node) {
+    const std::size_t count = m_workspace.analysis()->readers.of(node).size();
+    m_readersHeading->say(count == 0 ? "Nothing reads it" : "Read by");
+    if (count == 0) return;
+    m_readers->present(
+        {{{}, 16, 2}, {{}, 10, 1}, {{}, 10, 1}}, count,
+        [analysis = m_workspace.analysis(), node](std::size_t row, int column) -> TableCell {
+            const Use use = analysis->readers.of(node)[row];
+            if (use.node == NodeId::None)
+                return {.text = column == 0 ? QString("the graph's output %1").arg(use.index) : QString(),
+                        .faded = true};
+            if (column == 0) return {.text = lineOf(analysis->graph[use.node].name), .cutsLeft = true};
+            if (column == 1) return {.text = lineOf(analysis->graph[use.node].op.view())};
+            const std::string name = portNameOf(*analysis, use.node, inputPort(use.index));
+            return {.text = "as " + lineOf(name.empty() ? toText(inputPort(use.index)) : name), .faded = true};
+        });
+    m_readers->show();
+}
+
 void InspectorPanel::showBody(NodeId op) {
     const std::shared_ptr<const Selection> body = m_workspace.analysis()->decision(op).body;
     m_listHeading->say(toQString("Its body: " + counted(body->order.size(), "op")));
@@ -143,20 +169,6 @@ void InspectorPanel::showBody(NodeId op) {
                         const QString why = trace.verdict.why.rule ? lineOf(asSentence(trace.verdict.why)) : QString();
                         return kernel ? TableCell{.text = lineOf(signatureOf(*kernel)) + '\n' + why}
                                       : TableCell{.text = why, .wraps = true};
-                    });
-    m_list->show();
-}
-
-void InspectorPanel::showWorstProblems() {
-    const auto problems = m_workspace.problems();
-    if (problems->empty()) return;
-    m_listHeading->say("Look here first");
-    m_list->present({{"problem", 30, 1}, {"nodes", 7}}, std::min(problems->size(), kWorstProblems),
-                    [problems](std::size_t row, int column) {
-                        const Problem& problem = (*problems)[row];
-                        if (column == 1) return countCell(problem.nodes.size());
-                        return TableCell{.text = lineOf(problem.title) + '\n' + lineOf(problem.cause),
-                                         .mark = markOfProblem(problem.kind)};
                     });
     m_list->show();
 }

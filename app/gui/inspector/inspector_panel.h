@@ -27,8 +27,8 @@ protected:
 private:
     void showStatements(const std::vector<Statement>& statements);
     void showFacts(std::vector<NodeFact> facts);
+    void showReaders(NodeId node);
     void showBody(NodeId op);
-    void showWorstProblems();
 
     QScrollArea* m_scroll;
     ElidedLabel* m_subject;
@@ -37,7 +37,9 @@ private:
     CandidatesView* m_candidates;
     CauseView* m_cause;
     TextLabel* m_listHeading;
-    DataTable *m_list, *m_facts;  ///< the list holds an op's body, or the graph's worst problems
+    DataTable* m_list;  ///< an op's body
+    TextLabel* m_readersHeading;
+    DataTable *m_readers, *m_facts;
     NodeId m_shown = NodeId::None;
 };
 

@@ -3,6 +3,7 @@
 #include "app/gui/inspector/trace_tables.h"
 #include "app/gui/widgets/labels.h"
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/port_names.h"
 #include "engine/base/text.h"
 #include "engine/session/as_it_runs.h"
 #include "engine/session/session.h"
@@ -112,7 +113,7 @@ QString allIsWellText(const Analysis& analysis) {
     return ops == 1 ? "The one op matches exactly." : QString("All %1 ops match exactly.").arg(groupedNumber(ops));
 }
 
-std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::vector<Problem>& problems) {
+std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::vector<Finding>& problems) {
     const std::size_t ops = analysis.graph.ops().size(), exact = analysis.summary.count(Status::Exact);
     const QString headline =
         exact == ops ? allIsWellText(analysis)
@@ -124,7 +125,7 @@ std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::ve
     if (analysis.summary.failedInSession)
         statements = {{Mark::NoKernel, lineOf(problems.front().title)}, {std::nullopt, lineOf(problems.front().cause)}};
     if (ops > 0)
-        statements.push_back({std::nullopt, "Click an op to see why it got its kernel. F8 goes to the next problem."});
+        statements.push_back({std::nullopt, "Click an op to see why it got its kernel. F8 goes to the next finding."});
     for (const std::string& notice : analysis.document->notices) statements.push_back({std::nullopt, lineOf(notice)});
     if (analysis.session) {
         for (const std::string& caveat : analysis.session->caveats)
@@ -149,6 +150,7 @@ std::vector<NodeFact> factsOnNode(const Analysis& analysis, NodeId id) {
     for (std::size_t index = 0; index < std::min(node.outputs.size(), kMostListed); ++index) {
         facts.push_back({node.isSource() ? "type" : QString("output %1").arg(index), typeText(node.outputs[index])});
     }
+    if (node.isSource()) facts.push_back({"values", lineOf(valuesTextOf(node, kMostListed))});
     for (const JsonMember& attribute : node.attributes.members())
         facts.push_back({lineOf(attribute.key), valueText(attribute.value)});
     if (!node.isSource()) addRules(facts, analysis.trace(id));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/analysis/findings.h"
 #include "engine/analysis/problems.h"
 #include "engine/drawing/palette.h"
 
@@ -23,7 +24,7 @@ struct NodeFact {
 /// The answer first.
 std::vector<Statement> statementsOnNode(const Analysis& analysis, NodeId node);
 std::vector<Statement> statementsOnConversion(const Analysis& analysis, std::uint32_t conversion);
-std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::vector<Problem>& problems);
+std::vector<Statement> statementsOnGraph(const Analysis& analysis, const std::vector<Finding>& problems);
 
 /// What the graph says of the node, what it costs, and the rule behind its verdict.
 std::vector<NodeFact> factsOnNode(const Analysis& analysis, NodeId node);

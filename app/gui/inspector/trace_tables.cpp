@@ -4,6 +4,7 @@
 
 #include "app/gui/widgets/labels.h"
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/port_names.h"
 
 namespace kernelscope {
 namespace {
@@ -38,6 +39,19 @@ TraceTables::TraceTables(std::shared_ptr<const Analysis> analysis, NodeId op)
     const bool scored =
         std::ranges::any_of(trace().candidates, [](const Candidate& one) { return one.credits.has_value(); });
     if (scored) m_positions = std::min(trace().scorePositions, m_analysis->policy->info().scorePositions.size());
+    // The next best is the one that keeps up longest.
+    for (std::size_t other = 0; scored && trace().verdict.selected && other < trace().candidates.size(); ++other) {
+        if (other != trace().verdict.selected && trace().candidates[other].credits)
+            m_deciding = std::max(m_deciding, trace().decidingPosition(other));
+    }
+}
+
+QString TraceTables::scoresText() const {
+    if (m_positions == 0) return {};
+    const QString rule = "Points are compared from the left, and the first column that differs decides (boxed).";
+    if (!m_deciding) return rule;
+    const ScorePosition& score = m_analysis->policy->info().scorePositions[*m_deciding];
+    return rule + QString(" Here that is “%1”: %2").arg(toQString(score.name), toQString(score.help));
 }
 
 void TraceTables::addScoreColumns(std::vector<TableColumn>& columns) const {
@@ -111,13 +125,15 @@ TableCell TraceTables::signatureCell(const Kernel& kernel, const Reason* refusal
 TableCell TraceTables::scoreCell(std::size_t candidate, std::size_t position) const {
     const int points = trace().counts(candidate)->at(position);
     const bool won = trace().verdict.selected == candidate;
-    const std::optional<std::size_t> deciding =
-        won || !trace().verdict.selected ? std::nullopt : trace().decidingPosition(candidate);
+    const std::optional<std::size_t> deciding = won                        ? m_deciding
+                                                : trace().verdict.selected ? trace().decidingPosition(candidate)
+                                                                           : std::nullopt;
     QStringList lines{toQString(m_analysis->policy->info().scorePositions[position].help)};
     for (const PortRef port : earners(candidate, position)) {
         lines << QString("+%1  %2").arg(pointsOf(candidate, position, port)).arg(nameOfPort(port).simplified());
     }
-    if (deciding == position) lines << "This position decided against it.";
+    if (deciding == position)
+        lines << (won ? "This column put it ahead of the next best." : "This column decided against it.");
     return {.text = QString::number(points),
             .tip = lines.join('\n'),
             .number = points,
@@ -173,6 +189,7 @@ std::vector<Use> TraceTables::edgesAt(PortRef port) const {
 QString TraceTables::nameOfPort(PortRef port) const {
     const Value value = valueAt(port);
     QString name = toQString(toText(port));
+    if (const std::string own = portNameOf(*m_analysis, m_op, port); !own.empty()) name += " (" + lineOf(own) + ")";
     if (port.side == Side::Output) return name;
     return name + (value.present() ? "\n← " + lineOf(shortName(m_analysis->graph[value.node].name)) : "\nabsent");
 }

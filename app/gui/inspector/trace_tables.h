@@ -26,6 +26,8 @@ public:
     const Trace& trace() const { return m_analysis->trace(m_op); }
     NodeId op() const { return m_op; }
 
+    /// How to read the points; empty where there are none.
+    QString scoresText() const;
     std::vector<TableColumn> candidateColumns() const;
     /// With a `stage`, a candidate that it refused shows that refusal, though a later stage may have taken it.
     TableCell candidateCell(std::size_t candidate, int column, const Stage* stage) const;
@@ -51,7 +53,8 @@ private:
 
     std::shared_ptr<const Analysis> m_analysis;
     NodeId m_op;
-    std::size_t m_positions = 0;  ///< 0 where no candidate was scored
+    std::optional<std::size_t> m_deciding;  ///< the position at which the winner left its last rival behind
+    std::size_t m_positions = 0;            ///< 0 where no candidate was scored
 };
 
 }  // namespace kernelscope

@@ -90,6 +90,10 @@ void ErrorPlot::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), toQColor(colours.canvas));
     const double line = fontMetrics().height();
     const QRectF box = QRectF(rect()).adjusted(3 * line, line * 0.75, -line, -1.5 * line);
+    painter.setPen(toQColor(colours.mutedText));
+    if (!m_result)
+        painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
+                         "The error of each choice that is tried shows here.");
     if (!m_result || box.height() < 2 * line) return;
     const Axes axes(*m_result, box, line);
     paintAxes(painter, axes, box, colours);

@@ -33,8 +33,9 @@ constexpr std::size_t kMostNodesOfAnExample = 64;
 constexpr double kMostBytesOfAnExample = 1 << 20;
 
 /// Empty for the whole graph.
-std::vector<NodeId> opsIn(const Analysis& analysis, Extent extent, NodeId op) {
+std::vector<NodeId> opsIn(const Analysis& analysis, Extent extent, NodeId op, const std::vector<NodeId>& many) {
     if (extent == Extent::Graph) return {};
+    if (extent == Extent::Node && !many.empty()) return many;
     if (extent == Extent::UpToNode) return withProducers(analysis, std::array{op});
     const std::string& name = analysis.graph[op].name;
     const std::size_t slash = name.rfind('/');
@@ -122,6 +123,7 @@ RunPanel::RunPanel(Workspace& workspace)
       m_colourButton(newToolButton("Colour graph", "runColour", "Colour each node by its error")),
       m_saveButton(newToolButton("Save run…", "runSave", "Save the outputs as .npy files, with a JSON report")),
       m_answer(new MarkedLabel(TextLabel::Style::Strong)),
+      m_nodeAnswer(new MarkedLabel),
       m_lists(new QStackedWidget),
       m_feeds(new FeedEditor(workspace.activity())),
       m_nodes(new DataTable(workspace.activity(), "runNodes")),
@@ -165,6 +167,7 @@ void RunPanel::layOut() {
     m_runtimeButton->setCheckable(true);
     m_runtimeButton->setChecked(true);
     m_answer->setObjectName("runAnswer");
+    m_nodeAnswer->setObjectName("runNodeAnswer");
     m_footer->setObjectName("runFooter");
     m_footer->setForegroundRole(QPalette::PlaceholderText);
     m_lists->addWidget(m_feeds);
@@ -189,6 +192,7 @@ void RunPanel::layOut() {
     splitter->setMinimumSize(1, 1);  // else its needs would bind every panel of the dock
     QBoxLayout* column = newColumn(this, 4);
     column->addWidget(m_answer);
+    column->addWidget(m_nodeAnswer);
     column->addWidget(splitter, 1);
     column->addWidget(m_footer);
 }
@@ -206,6 +210,12 @@ NodeId RunPanel::selectedOp() const {
     const NodeId node = m_workspace.writtenSelection();
     const auto& analysis = m_workspace.written();
     return analysis && analysis->graph.contains(node) && !analysis->graph[node].isSource() ? node : NodeId::None;
+}
+
+std::vector<NodeId> RunPanel::manySelected() const {
+    std::vector<NodeId> ops = m_workspace.showsRunning() ? std::vector<NodeId>() : m_workspace.focus().nodes();
+    std::erase_if(ops, [this](NodeId node) { return m_workspace.written()->graph[node].isSource(); });
+    return ops;
 }
 
 void RunPanel::followAnalysis(bool sameGraph) {
@@ -238,8 +248,10 @@ void RunPanel::refresh() {
         return showAnswer();
     }
     m_planJob.start(
-        [analysis = m_workspace.written(), extent = extent(), op, inRuntime = runsInRuntime()](Progress& /*progress*/) {
-            RunPlan plan = inRuntime ? planRunInRuntime(*analysis) : planRun(*analysis, opsIn(*analysis, extent, op));
+        [analysis = m_workspace.written(), extent = extent(), op, many = manySelected(),
+         inRuntime = runsInRuntime()](Progress& /*progress*/) {
+            RunPlan plan =
+                inRuntime ? planRunInRuntime(*analysis) : planRun(*analysis, opsIn(*analysis, extent, op, many));
             auto obstacle = inRuntime ? std::nullopt : obstacleTo(*analysis, plan);
             return std::pair(std::move(plan.feeds), std::move(obstacle));
         },
@@ -267,8 +279,8 @@ void RunPanel::run(Extent extent) {
     m_workspace.noteInputsOf(request);
     m_ranOn = m_workspace.written();
     m_runJob.start(
-        [analysis = m_workspace.written(), request, extent](Progress& progress) mutable {
-            request.ops = opsIn(*analysis, extent, request.watched);
+        [analysis = m_workspace.written(), request, extent, many = manySelected()](Progress& progress) mutable {
+            request.ops = opsIn(*analysis, extent, request.watched, many);
             // What was chosen for another extent, or for a tensor since renamed, does not apply.
             const std::vector<Feed> feeds =
                 (request.inRuntime ? planRunInRuntime(*analysis) : planRun(*analysis, request.ops)).feeds;
@@ -289,6 +301,7 @@ void RunPanel::run(Extent extent) {
 void RunPanel::adopt(RunResult result) {
     m_shownNode = nullptr;
     releaseInBackground(std::exchange(m_result, std::make_shared<const RunResult>(std::move(result))));
+    m_workspace.noteRun(m_result);
     m_obstacle.reset();
     m_inputsButton->setChecked(false);
     showNodes();
@@ -326,6 +339,7 @@ void RunPanel::showAnswer() {
                   : "Only rounding at the ports is modelled, and times are this CPU's.";
     for (const std::string& note : m_result ? m_result->notes : std::vector<std::string>()) footer += " " + note;
     m_footer->say(toQString(footer));
+    m_nodeAnswer->say(std::nullopt, {});
 
     if (running)
         return m_answer->say(std::nullopt,
@@ -347,11 +361,9 @@ void RunPanel::showAnswer() {
     const NodeRun* culprit = culpritOf(*m_result);
     const bool outOfDate = m_inputsChanged || m_ranOn.lock() != m_workspace.written();
     const bool ofNode = m_shownNode && m_shownNode != culprit && (m_shownNode->total.any() || ranInRuntime);
-    m_answer->say(ofNode    ? markFor(*m_shownNode)
-                  : culprit ? markFor(*culprit)
-                            : Mark::Exact,
-                  (outOfDate ? "Out of date: " : "") +
-                      toQString(ofNode ? findingAt(*m_result, *m_shownNode) : headlineOf(*m_result)));
+    m_answer->say(culprit ? markFor(*culprit) : Mark::Exact,
+                  (outOfDate ? "Out of date: " : "") + toQString(headlineOf(*m_result)));
+    if (ofNode) m_nodeAnswer->say(markFor(*m_shownNode), toQString(findingAt(*m_result, *m_shownNode)));
 }
 
 void RunPanel::showNodes() {

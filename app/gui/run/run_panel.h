@@ -46,6 +46,7 @@ private:
     bool hasRuntime() const;
     bool runsInRuntime() const;
     NodeId selectedOp() const;
+    std::vector<NodeId> manySelected() const;
     void followAnalysis(bool sameGraph);
     void adopt(RunResult result);
     void showAnswer();
@@ -65,7 +66,7 @@ private:
     QPushButton* m_runButton;
     QComboBox* m_extent;
     QToolButton *m_inputsButton, *m_runtimeButton, *m_colourButton, *m_saveButton;
-    MarkedLabel* m_answer;
+    MarkedLabel *m_answer, *m_nodeAnswer;
     QStackedWidget* m_lists;
     FeedEditor* m_feeds;
     DataTable* m_nodes;

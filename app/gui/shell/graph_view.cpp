@@ -7,6 +7,7 @@
 #include "app/gui/canvas/graph_canvas.h"
 #include "app/gui/commands/commands.h"
 #include "app/gui/compare/change_marks.h"
+#include "app/gui/shell/canvas_buttons.h"
 #include "app/gui/shell/stepper.h"
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
@@ -23,6 +24,7 @@ GraphView::GraphView(Workspace& workspace, Commands& commands)
     column->addWidget(m_canvas, 1);
     column->addWidget(new ChangeMarks(workspace, *m_canvas));  // below, so that the graph stays put
     column->addWidget(m_stepper);
+    new CanvasButtons(*m_canvas);
     setFocusProxy(m_canvas);
     m_colourings->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
     bindCanvas();
@@ -34,6 +36,7 @@ void GraphView::bindCanvas() {
     connect(&m_workspace, &Workspace::analysisChanged, this, &GraphView::showAnalysis);
     connect(&focus, &NodeFocus::changed, this, [this, &focus] {
         if (!focus.conversion()) m_canvas->select(focus.node());
+        showSelection();
     });
     connect(&focus, &NodeFocus::hitsChanged, this,
             [this, &focus] { m_canvas->setSearchHits(focus.hits() ? std::optional(*focus.hits()) : std::nullopt); });
@@ -47,6 +50,7 @@ void GraphView::bindCanvas() {
 
     connect(m_canvas, &GraphCanvas::nodeSelected, this,
             [&focus](NodeId node) { focus.select(node, NodeFocus::Move::Stay); });
+    connect(m_canvas, &GraphCanvas::nodesSelected, &focus, &NodeFocus::selectMany);
     connect(m_canvas, &GraphCanvas::conversionSelected, this,
             [&focus](std::uint32_t conversion) { focus.selectConversion(conversion, NodeFocus::Move::Stay); });
     connect(m_canvas, &GraphCanvas::layoutDegraded, this,
@@ -78,7 +82,7 @@ void GraphView::addCommands(Commands& commands) {
     connect(m_colourings, &QActionGroup::triggered, this, [](QAction* action) { action->setChecked(true); });
     commands.addSwitch(menu, "Show Con&versions", "showConversions", true,
                        [this](bool on) { m_canvas->setConversionsShown(on); });
-    commands.addSwitch(menu, "&Label Every Edge", "labelEdges", false,
+    commands.addSwitch(menu, "&Label Every Edge", "labelEdges", true,
                        [this](bool on) { m_canvas->setEdgeLabelsShown(on); });
     commands.addSwitch(menu, "Show the &Minimap", "showMinimap", true,
                        [this](bool on) { m_canvas->setMinimapShown(on); });
@@ -92,6 +96,7 @@ void GraphView::showAnalysis(bool sameGraph) {
     const NodeId node = m_workspace.focus().node();
     m_canvas->setAnalysis(analysis, sameGraph ? GraphCanvas::View::Keep : GraphCanvas::View::Reset);
     m_canvas->select(node);
+    showSelection();
     if (!sameGraph && node != NodeId::None) m_canvas->reveal(node);
 
     const std::shared_ptr<const Profile> profile = analysis ? analysis->profile : nullptr;
@@ -102,6 +107,11 @@ void GraphView::showAnalysis(bool sameGraph) {
     } else if (m_canvas->colourBy() == ColourBy::Number) {
         showNumbers({});  // they were of the analysis before
     }
+}
+
+void GraphView::showSelection() {
+    const std::vector<NodeId>& nodes = m_workspace.focus().nodes();
+    m_canvas->selectAlso(nodes.size() > 1 ? nodes : std::vector<NodeId>());
 }
 
 void GraphView::showNumbers(const NodeNumbers& numbers) {

@@ -26,6 +26,7 @@ private:
     void bindCanvas();
     void addCommands(Commands& commands);
     void showAnalysis(bool sameGraph);
+    void showSelection();
     void showNumbers(const NodeNumbers& numbers);
     void colourByTime();
 

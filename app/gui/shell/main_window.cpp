@@ -27,9 +27,11 @@
 #include "app/gui/precision/sample_button.h"
 #include "app/gui/problems/conversions_panel.h"
 #include "app/gui/problems/costs_panel.h"
-#include "app/gui/problems/problems_panel.h"
+#include "app/gui/problems/findings_panel.h"
+#include "app/gui/problems/ops_panel.h"
 #include "app/gui/run/run_panel.h"
 #include "app/gui/shell/graph_view.h"
+#include "app/gui/shell/manual_window.h"
 #include "app/gui/shell/outline_panel.h"
 #include "app/gui/shell/panel_dock.h"
 #include "app/gui/shell/registry_browser.h"
@@ -38,6 +40,8 @@
 #include "app/gui/shell/summary_strip.h"
 #include "app/gui/shell/target_bar.h"
 #include "app/gui/shell/theme.h"
+#include "app/gui/shell/tool_bar.h"
+#include "app/gui/shell/verdict_bar.h"
 #include "app/gui/shell/welcome_page.h"
 #include "app/gui/widgets/banner.h"
 #include "app/gui/widgets/dialogs.h"
@@ -49,7 +53,7 @@ namespace kernelscope {
 namespace {
 
 constexpr auto kGeometryKey = "window/geometry";
-constexpr auto kDocksKey = "window/docks";
+constexpr auto kDocksKey = "window/panels";
 
 }  // namespace
 
@@ -63,8 +67,8 @@ MainWindow::MainWindow(Workspace& workspace)
       m_bench(new QMainWindow),
       m_pages(new QStackedWidget),
       m_search(new QLineEdit),
-      m_left(new PanelDock("Outline", {12, 20})),
-      m_right(new PanelDock("Inspector", {38, 20})),
+      m_overview(new PanelDock("Findings", {32, 11})),
+      m_right(new PanelDock("Inspector", {32, 26})),
       m_bottom(new PanelDock("Lists", {40, 9})) {
     m_commands->setParent(this);
     m_files->setParent(this);
@@ -84,6 +88,7 @@ MainWindow::MainWindow(Workspace& workspace)
     column->addWidget(m_notice);
     column->addWidget(m_pages, 1);
 
+    keepBreaksOutOfClipboard(*this);
     buildBench();
     buildSearch();
     addViewCommands();
@@ -107,22 +112,55 @@ void MainWindow::buildBench() {
     m_bench->setWindowFlags(Qt::Widget);
     m_bench->setContextMenuPolicy(Qt::NoContextMenu);
     m_bench->setCentralWidget(m_graph);
-    m_bench->addToolBar(new TargetBar(m_workspace));
-    addRuntimeBar();
-    m_bench->addToolBarBreak();
+    auto* runtimes = new RuntimeCommands(m_workspace, *this, *m_notice, *m_commands);
     addPanels();
     addRunPanel();
     addPrecisionPanel();
+    addBars(*runtimes);
+    m_bottom->closeUntilAsked();
     resetDocks();
 }
 
-void MainWindow::addRuntimeBar() {
-    auto* commands = new RuntimeCommands(m_workspace, *this, *m_notice, *m_commands);
-    m_bench->addToolBar(new RuntimeBar(m_workspace, *commands));
+/// They lie above the bench, so that its docks cannot come between them and it.
+void MainWindow::addBars(RuntimeCommands& runtimes) {
+    auto* tools = new ToolBar(m_workspace, *m_commands);
+    auto* target = new TargetBar(m_workspace);
+    auto* runtime = new RuntimeBar(m_workspace, runtimes);
+    tools->addWidget(runtime->viewSwitch());
+    auto* bars = new QWidget;
+    QBoxLayout *column = newColumn(bars), *settings = newRow();
+    column->setSpacing(0);
+    column->addWidget(tools);
+    column->addLayout(settings);
+    column->addWidget(new VerdictBar(m_workspace, *m_commands));
+    settings->addWidget(target);
+    settings->addWidget(runtime);
+    settings->addStretch(1);
+    target->hide();
+    runtime->setOpen(false);
+    connect(tools, &ToolBar::targetToggled, this, [target, runtime](bool open) {
+        target->setVisible(open);
+        runtime->setOpen(open);
+    });
+    m_bench->setMenuWidget(bars);
 }
 
 void MainWindow::addPanels() {
-    m_left->addPanel(new OutlinePanel(m_workspace), "Outline");
+    auto* findings = new FindingsPanel(m_workspace);
+    auto* outline = new OutlinePanel(m_workspace);
+    m_overview->addPanel(findings, "Findings");
+    m_overview->addPanel(outline, "Outline");
+    m_overview->addPanel(new OpsPanel(m_workspace), "Ops");
+    connect(&m_workspace, &Workspace::analysisChanged, this, [this, findings] {
+        m_overview->setCount(findings, m_workspace.findings() ? m_workspace.findings()->size() : 0);
+    });
+    connect(&m_workspace, &Workspace::opened, this, [this, findings](Workspace::Opening opening) {
+        if (opening != Workspace::Opening::Reload && !m_overview->isHidden()) present(findings);
+    });
+    // The outline lists a search's hits.
+    connect(m_search, &QLineEdit::textEdited, this, [this, findings, outline](const QString& text) {
+        if (!m_overview->isHidden()) present(text.isEmpty() ? static_cast<QWidget*>(findings) : outline);
+    });
 
     auto* edits = new EditCommands(m_workspace, canvas(), *m_commands);
     auto* editor = new EditorPanel(m_workspace, edits->onNodes());
@@ -135,11 +173,11 @@ void MainWindow::addPanels() {
     });
 
     new WhatIfCommands(m_workspace, *this, *m_commands);
-    auto* problems = new ProblemsPanel(m_workspace);
+
     auto* conversions = new ConversionsPanel(m_workspace);
     auto* costs = new CostsPanel(m_workspace);
     auto* compare = new ComparePanel(m_workspace, m_commands->whatIf);
-    m_bottom->addPanel(problems, "Problems");
+
     m_bottom->addPanel(conversions, "Conversions");
     m_bottom->addPanel(costs, "Costs");
     m_bottom->addPanel(compare, "Compare");
@@ -148,21 +186,17 @@ void MainWindow::addPanels() {
         present(costs);
         costs->findBestAssignment();
     });
-    connect(&m_workspace, &Workspace::analysisChanged, this, [this, problems] {
-        m_bottom->setCount(problems, m_workspace.problems() ? m_workspace.problems()->size() : 0);
-    });
-    connect(&m_workspace, &Workspace::comparisonChanged, this, [this, problems, compare, comparing = false]() mutable {
+
+    connect(&m_workspace, &Workspace::comparisonChanged, this, [this, compare, comparing = false]() mutable {
         const auto& difference = m_workspace.difference();
         m_bottom->setCount(compare, difference ? difference->changes.size() : 0);
         if (std::exchange(comparing, difference != nullptr) == (difference != nullptr)) return;
-        if (difference || compare->isVisible()) present(difference ? static_cast<QWidget*>(compare) : problems);
+        if (difference) present(compare);
+        if (!difference && compare->isVisible()) m_bottom->setOpen(false);
     });
 
     auto* summary = new SummaryStrip(m_workspace);
-    QToolBar* strip = m_bench->addToolBar("Summary");
-    strip->setObjectName("Summary");
-    strip->setMovable(false);
-    strip->addWidget(summary);
+    m_bottom->addToTabRow(summary);
     connect(summary, &SummaryStrip::conversionsRequested, this, [this, conversions] { present(conversions); });
 }
 
@@ -209,14 +243,15 @@ void MainWindow::presentWithRoom(QWidget* panel) {
 }
 
 void MainWindow::resetDocks() {
-    m_bench->addDockWidget(Qt::LeftDockWidgetArea, m_left);
+    m_bench->addDockWidget(Qt::RightDockWidgetArea, m_overview);
     m_bench->addDockWidget(Qt::RightDockWidgetArea, m_right);
     m_bench->addDockWidget(Qt::BottomDockWidgetArea, m_bottom);
-    for (PanelDock* dock : {m_left, m_right, m_bottom}) dock->show();
+    for (PanelDock* dock : {m_overview, m_right, m_bottom}) dock->show();
     if (!m_bench->isVisible()) return;
-    m_bench->resizeDocks({m_left, m_right}, {m_left->usualSize().width(), m_right->usualSize().width()},
-                         Qt::Horizontal);
-    m_bench->resizeDocks({m_bottom}, {m_bottom->usualSize().height()}, Qt::Vertical);
+    m_bench->resizeDocks({m_right}, {m_right->usualSize().width()}, Qt::Horizontal);
+    m_bench->resizeDocks({m_overview, m_right}, {m_overview->usualSize().height(), m_right->usualSize().height()},
+                         Qt::Vertical);
+    m_bottom->setOpen(false);
 }
 
 void MainWindow::buildSearch() {
@@ -241,7 +276,7 @@ void MainWindow::buildSearch() {
 
 void MainWindow::addViewCommands() {
     QMenu& menu = m_commands->view;
-    for (PanelDock* dock : {m_left, m_right, m_bottom}) {
+    for (PanelDock* dock : {m_overview, m_right, m_bottom}) {
         dock->toggleViewAction()->setText("Show the " + dock->windowTitle());
         menu.addAction(dock->toggleViewAction());
     }
@@ -270,9 +305,9 @@ void MainWindow::addGoCommands() {
     });
     m_commands->add(menu, "&Next Hit", {{"F3"}}, Needs::Graph, [&focus] { focus.stepThroughHits(1); });
     m_commands->add(menu, "Previous &Hit", {{"Shift+F3"}}, Needs::Graph, [&focus] { focus.stepThroughHits(-1); });
-    m_commands->add(menu, "Next &Problem", {{"F8"}}, Needs::Graph, [this] { m_workspace.stepThroughProblems(1); });
-    m_commands->add(menu, "P&revious Problem", {{"Shift+F8"}}, Needs::Graph,
-                    [this] { m_workspace.stepThroughProblems(-1); });
+    m_commands->add(menu, "Next Findin&g", {{"F8"}}, Needs::Graph, [this] { m_workspace.stepThroughFindings(1); });
+    m_commands->add(menu, "P&revious Finding", {{"Shift+F8"}}, Needs::Graph,
+                    [this] { m_workspace.stepThroughFindings(-1); });
     menu.addSeparator();
     m_commands->add(menu, "&Back", {{"Alt+Left"}}, Needs::Graph, [&focus] { focus.travel(-1); });
     m_commands->add(menu, "&Forward", {{"Alt+Right"}}, Needs::Graph, [&focus] { focus.travel(1); });
@@ -283,7 +318,9 @@ void MainWindow::addGoCommands() {
 }
 
 void MainWindow::addHelpCommands() {
-    m_commands->add(m_commands->help, "&Commands and Their Keys…", {{"F1"}}, Needs::Nothing,
+    m_commands->add(m_commands->help, "&Manual", {{"F1"}}, Needs::Nothing,
+                    [this] { (new ManualWindow(*this))->show(); });
+    m_commands->add(m_commands->help, "&Commands and Their Keys…", {}, Needs::Nothing,
                     [this] { m_commands->askForCommand(); });
     m_commands->add(m_commands->help, "&About Kernelscope", {}, Needs::Nothing, [this] {
         QMessageBox::about(this, "About Kernelscope",
@@ -316,11 +353,11 @@ bool MainWindow::isSettled() {
 }
 
 void MainWindow::present(QWidget* panel) {
-    for (PanelDock* dock : {m_left, m_right, m_bottom}) dock->present(panel);
+    for (PanelDock* dock : {m_overview, m_right, m_bottom}) dock->present(panel);
 }
 
 void MainWindow::focusNextPanel() {
-    const std::array<QWidget*, 4> panels{m_graph, m_right->widget(), m_bottom->widget(), m_left->widget()};
+    const std::array<QWidget*, 4> panels{m_graph, m_overview->widget(), m_right->widget(), m_bottom->widget()};
     const std::size_t current =
         std::ranges::find_if(panels, [](QWidget* panel) { return panel->isAncestorOf(QApplication::focusWidget()); }) -
         panels.begin();

@@ -13,6 +13,7 @@ class FileCommands;
 class GraphCanvas;
 class GraphView;
 class PanelDock;
+class RuntimeCommands;
 class Workspace;
 
 /// The welcome page while nothing is open; else the canvas among its docks. The workspace must outlive it.
@@ -35,7 +36,7 @@ protected:
 
 private:
     void buildBench();
-    void addRuntimeBar();
+    void addBars(RuntimeCommands& runtimes);
     void addPanels();
     void addRunPanel();
     void addPrecisionPanel();
@@ -61,7 +62,7 @@ private:
     QMainWindow* m_bench;  ///< holds the docks, which thereby keep their places behind the welcome page
     QStackedWidget* m_pages;
     QLineEdit* m_search;
-    PanelDock *m_left, *m_right, *m_bottom;
+    PanelDock *m_overview, *m_right, *m_bottom;
     bool m_remembers = false, m_benchWasShown = false;
 };
 

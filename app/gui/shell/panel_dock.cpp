@@ -1,6 +1,7 @@
 #include "app/gui/shell/panel_dock.h"
 
 #include <QBoxLayout>
+#include <QMainWindow>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -27,6 +28,7 @@ PanelDock::PanelDock(const QString& name, QSize lines)
     m_tabs->setAccessibleName(name + " tabs");
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
+    m_tabs->setUsesScrollButtons(false);
     m_tabs->setDocumentMode(true);
     auto* bar = new QWidget;
     bar->setToolTip("Drag here to move this dock");
@@ -52,6 +54,30 @@ void PanelDock::addPanel(QWidget* panel, const QString& title) {
     m_tabs->updateGeometry();  // a hidden tab bar does not tell its layout
 }
 
+void PanelDock::closeUntilAsked() {
+    m_closes = true;
+    setOpen(false);
+    connect(m_tabs, &QTabBar::tabBarClicked, this, [this](int index) {
+        if (index < 0) return;
+        const bool isCurrent = index == m_tabs->currentIndex();
+        setOpen(!isOpen() || !isCurrent);
+        if (isOpen() && isCurrent) emit panelShown(m_panels->currentWidget());
+    });
+    connect(m_tabs, &QTabBar::currentChanged, this, [this] { setOpen(true); });
+}
+
+bool PanelDock::isOpen() const { return !m_panels->isHidden(); }
+
+void PanelDock::setOpen(bool open) {
+    if (!m_closes || open == isOpen()) return;
+    m_panels->setVisible(open);
+    setMaximumHeight(open ? QWIDGETSIZE_MAX : titleBarWidget()->sizeHint().height());
+    auto* window = qobject_cast<QMainWindow*>(parentWidget());
+    if (open && window) window->resizeDocks({this}, {usualSize().height()}, Qt::Vertical);
+}
+
+void PanelDock::addToTabRow(QWidget* widget) { titleBarWidget()->layout()->addWidget(widget); }
+
 void PanelDock::setCount(QWidget* panel, std::size_t count) {
     m_tabs->setTabText(m_panels->indexOf(panel),
                        panel->accessibleName() + (count > 0 ? " " + groupedNumber(count) : QString()));
@@ -60,6 +86,7 @@ void PanelDock::setCount(QWidget* panel, std::size_t count) {
 bool PanelDock::present(QWidget* panel) {
     const int index = m_panels->indexOf(panel);
     if (index < 0) return false;
+    setOpen(true);
     m_tabs->setCurrentIndex(index);
     show();
     return true;

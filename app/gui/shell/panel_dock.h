@@ -16,6 +16,12 @@ public:
     QSize usualSize() const;
 
     void addPanel(QWidget* panel, const QString& title);
+    /// It then shows only its tabs until one is clicked, and a click on the open one closes it again.
+    void closeUntilAsked();
+    void setOpen(bool open);
+    bool isOpen() const;
+    /// After the tabs.
+    void addToTabRow(QWidget* widget);
     void setCount(QWidget* panel, std::size_t count);
     /// Does nothing if the panel is another dock's.
     bool present(QWidget* panel);
@@ -26,6 +32,7 @@ signals:
 private:
     QTabBar* m_tabs;
     QStackedWidget* m_panels;
+    bool m_closes = false;
 };
 
 }  // namespace kernelscope

@@ -1,6 +1,7 @@
 #include "app/gui/shell/runtime_bar.h"
 
 #include <QAbstractItemView>
+#include <QBoxLayout>
 #include <QComboBox>
 #include <QToolButton>
 
@@ -15,7 +16,8 @@ RuntimeBar::RuntimeBar(Workspace& workspace, RuntimeCommands& commands)
       m_workspace(workspace),
       m_commands(commands),
       m_runtimes(new QComboBox),
-      m_levels(new QComboBox) {
+      m_levels(new QComboBox),
+      m_switch(new QWidget) {
     setObjectName("Runtime bar");
     setMovable(false);
     m_runtimes->setFixedWidth(11 * fontMetrics().height());
@@ -23,7 +25,7 @@ RuntimeBar::RuntimeBar(Workspace& workspace, RuntimeCommands& commands)
     m_levels->setToolTip("How far the runtime optimises the graph. People mostly leave it at all.");
     addWidget(labelled("Runtime", m_runtimes));
     addWidget(labelled("Level", m_levels));
-    addSeparator();
+    newRow(m_switch)->setSpacing(0);
     m_asWritten = addViewButton("As written", "The model's own nodes, which you can edit  Ctrl+T", false);
     m_asItRuns =
         addViewButton("As it runs", "The nodes that the runtime makes of them. It needs a runtime  Ctrl+T", true);
@@ -50,14 +52,21 @@ QToolButton* RuntimeBar::addViewButton(const QString& text, const QString& tip, 
         m_workspace.showView(showsRunning ? Workspace::View::AsItRuns : Workspace::View::AsWritten);
         refresh();
     });
-    addWidget(button);
+    m_switch->layout()->addWidget(button);
     return button;
+}
+
+void RuntimeBar::setOpen(bool open) {
+    m_isOpen = open;
+    refresh();
 }
 
 void RuntimeBar::refresh() {
     const auto& document = m_workspace.document();
-    setVisible(document && runtimeFor(*document));
-    if (isHidden()) return;
+    const bool canAsk = document && runtimeFor(*document);
+    setVisible(canAsk && m_isOpen);
+    for (QToolButton* button : {m_asWritten, m_asItRuns}) button->setVisible(canAsk);
+    if (!canAsk) return;
     listRuntimes();
     const SessionRequest request = sessionRequestOf(*document);
     m_levels->setEnabled(!request.library.empty() && !request.saved);

@@ -18,6 +18,11 @@ class RuntimeBar : public QToolBar {
 public:
     RuntimeBar(Workspace& workspace, RuntimeCommands& commands);
 
+    /// For the bar that is always shown.
+    QWidget* viewSwitch() { return m_switch; }
+    /// With the target's other settings.
+    void setOpen(bool open);
+
 private:
     QToolButton* addViewButton(const QString& text, const QString& tip, bool showsRunning);
     void refresh();
@@ -27,6 +32,8 @@ private:
     Workspace& m_workspace;
     RuntimeCommands& m_commands;
     QComboBox *m_runtimes, *m_levels;
+    QWidget* m_switch;
+    bool m_isOpen = false;
     QToolButton *m_asWritten, *m_asItRuns;
     std::vector<std::function<void()>> m_choices;  ///< by row of `m_runtimes`
 };

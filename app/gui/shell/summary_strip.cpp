@@ -83,7 +83,6 @@ SummaryStrip::SummaryStrip(Workspace& workspace) : LazyPanel(workspace), m_conve
         "A framework that folds constants converts weights once, on loading.");
     connect(m_conversions, &QToolButton::clicked, this, &SummaryStrip::conversionsRequested);
     row->addWidget(m_conversions);
-    row->addStretch();
 }
 
 void SummaryStrip::refresh() {

@@ -15,18 +15,20 @@
 namespace kernelscope {
 TargetBar::TargetBar(Workspace& workspace)
     : QToolBar("Target"), m_workspace(workspace), m_policies(new QComboBox), m_registries(new QComboBox) {
-    setObjectName("Target");
+    setObjectName("Target settings");
     setMovable(false);
     for (const Policy* policy : allPolicies()) {
         const PolicyInfo& info = policy->info();
-        m_policies->addItem(toQString(info.name));
-        m_policies->setItemData(m_policies->count() - 1, plainTip(toQString(info.title) + '\n' + toQString(info.rules)),
-                                Qt::ToolTipRole);
+        m_policies->addItem(toQString(info.title));
+        m_policies->setItemData(
+            m_policies->count() - 1,
+            plainTip(toQString(fmt::format("The policy {}, by the rules of {}", info.name, info.rules))),
+            Qt::ToolTipRole);
     }
     m_registries->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_registries->setMaximumWidth(280);
-    addWidget(labelled("Policy", m_policies));
-    addWidget(labelled("Registry", m_registries));
+    addWidget(labelled("Framework", m_policies));
+    addWidget(labelled("Release", m_registries));
     connect(m_policies, &QComboBox::activated, this,
             [this](int index) { switchPolicy(m_workspace, *allPolicies()[index]); });
     connect(m_registries, &QComboBox::activated, this, &TargetBar::chooseRegistry);
@@ -38,7 +40,7 @@ void TargetBar::refresh() {
     if (!analysis) return;
     const Policy& policy = *analysis->policy;
     if (&policy != m_policy) buildOptions(policy);
-    m_policies->setCurrentText(toQString(policy.info().name));
+    m_policies->setCurrentText(toQString(policy.info().title));
 
     const std::string& named = analysis->document->target.registry;
     const QString registry = toQString(named.empty() ? analysis->registry->info.name : named);

@@ -190,6 +190,13 @@ void askForText(QWidget& parent, const TextQuestion& question, TextChosen chosen
     openWithButtons(dialog, question.verb, [editor, chosen = std::move(chosen)] { chosen(editor->toPlainText()); });
 }
 
+void askAbout(QWidget& parent, const QString& title, const QString& help, QWidget* content,
+              std::function<void()> apply) {
+    QDialog* dialog = newDialog(parent, title, help);
+    dialog->layout()->addWidget(content);
+    openWithButtons(dialog, "Apply", std::move(apply));
+}
+
 void askForFields(QWidget& parent, const QString& title, const QString& help, const std::vector<PickerItem>& fields,
                   std::function<void(const std::vector<QString>&)> chosen) {
     QDialog* dialog = newDialog(parent, title, help);

@@ -35,6 +35,10 @@ struct TextQuestion {
 };
 void askForText(QWidget& parent, const TextQuestion& question, TextChosen chosen);
 
+/// A dialog around `content`. `apply` may throw `Error` likewise.
+void askAbout(QWidget& parent, const QString& title, const QString& help, QWidget* content,
+              std::function<void()> apply);
+
 /// A form of one-line fields; `chosen` gets them in order, and may throw `Error` likewise.
 void askForFields(QWidget& parent, const QString& title, const QString& help, const std::vector<PickerItem>& fields,
                   std::function<void(const std::vector<QString>&)> chosen);

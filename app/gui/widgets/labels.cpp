@@ -1,7 +1,9 @@
 #include "app/gui/widgets/labels.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <QClipboard>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QToolButton>
@@ -15,6 +17,7 @@ namespace {
 constexpr int kGrid = 4;
 constexpr int kLongestText = 4000;
 constexpr int kLongestWord = 44;
+constexpr QChar kBreak(0x200B);  // a space of no width
 
 // A label wraps only between words, so a long scoped name gets places to break.
 QString breakable(const QString& text) {
@@ -23,7 +26,7 @@ QString breakable(const QString& text) {
     for (const QChar character : text.left(kLongestText)) {
         run = character.isSpace() || character == '/' ? 0 : run + 1;
         if (run > kLongestWord && !character.isLowSurrogate()) {
-            result += QChar(0x200B);
+            result += kBreak;
             run = 0;
         }
         result += character;
@@ -60,7 +63,7 @@ private:
                 y += std::exchange(lineHeight, 0);
             }
             if (place) item->setGeometry({area.topLeft() + QPoint(x, y), size});
-            x += size.width();
+            x += size.width() + kGrid;
             lineHeight = std::max(lineHeight, size.height());
         }
         return y + lineHeight;
@@ -77,6 +80,16 @@ QBoxLayout* newBox(QBoxLayout::Direction direction, QWidget* owner, int margin) 
 }
 
 }  // namespace
+
+void keepBreaksOutOfClipboard(QObject& owner) {
+    QClipboard* clipboard = QApplication::clipboard();
+    const auto clean = [clipboard](QClipboard::Mode mode) {
+        const bool isOurs = mode == QClipboard::Selection ? clipboard->ownsSelection() : clipboard->ownsClipboard();
+        if (QString text = isOurs ? clipboard->text(mode) : QString(); text.contains(kBreak))
+            clipboard->setText(text.remove(kBreak), mode);
+    };
+    QObject::connect(clipboard, &QClipboard::changed, &owner, clean, Qt::QueuedConnection);
+}
 
 QFont monoFont() {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);

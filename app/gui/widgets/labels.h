@@ -14,6 +14,8 @@ class QToolButton;
 namespace kernelscope {
 
 QFont monoFont();
+/// Labels put unseen breaks into long words. Copied with them, a name would match nothing.
+void keepBreaksOutOfClipboard(QObject& owner);
 
 /// Plain text that wraps and can be selected. It takes no room while it is empty.
 class TextLabel : public QLabel {

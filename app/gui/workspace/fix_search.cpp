@@ -41,21 +41,21 @@ FixSearch::FixSearch(Workspace& workspace) : m_workspace(workspace), m_job(works
         m_found.clear();
         follow();
     });
-    connect(&workspace, &Workspace::problemChosen, this, &FixSearch::follow);
+    connect(&workspace, &Workspace::findingChosen, this, &FixSearch::follow);
     connect(&m_job, &Job::cancelled, this, &FixSearch::changed);
 }
 
 FixSearch::State FixSearch::state() const {
-    const auto problem = m_workspace.chosenProblem();
-    if (!problem) return State::NoProblem;
-    const auto found = m_found.find(*problem);
+    const auto finding = m_workspace.chosenFinding();
+    if (!finding) return State::NoProblem;
+    const auto found = m_found.find(*finding);
     if (found == m_found.end()) return m_job.running() ? State::Searching : State::NotSearched;
     return found->second.fix ? State::Found : State::NoFix;
 }
 
-const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.chosenProblem()).fix; }
+const CheckedChange& FixSearch::fix() const { return *m_found.at(*m_workspace.chosenFinding()).fix; }
 
-QString FixSearch::whyNoFix() const { return m_found.at(*m_workspace.chosenProblem()).whyNone; }
+QString FixSearch::whyNoFix() const { return m_found.at(*m_workspace.chosenFinding()).whyNone; }
 
 void FixSearch::follow() {
     m_job.cancel();
@@ -65,14 +65,14 @@ void FixSearch::follow() {
 }
 
 void FixSearch::search() {
-    const std::size_t problem = *m_workspace.chosenProblem();
-    const auto keep = [this, problem](Found found) {
-        m_found[problem] = std::move(found);
+    const std::size_t finding = *m_workspace.chosenFinding();
+    const auto keep = [this, finding](Found found) {
+        m_found[finding] = std::move(found);
         emit changed();
     };
     m_job.start(
-        [analysis = m_workspace.written(), problems = m_workspace.writtenProblems(), problem](Progress& progress) {
-            const FixOrReason found = findFixOrReason(*analysis, (*problems)[problem], progress);
+        [analysis = m_workspace.written(), findings = m_workspace.writtenFindings(), finding](Progress& progress) {
+            const FixOrReason found = findFixOrReason(*analysis, (*findings)[finding], progress);
             if (found.fix) return Found{checkedChangeOf(*found.fix, analysis->document)};
             return Found{.whyNone = lineOf(found.whyNone)};
         },

@@ -25,7 +25,7 @@ CheckedChange checkedChangeOf(const Fix& fix, std::shared_ptr<const Document> fr
 /// Makes the change; on trial, it can be compared and discarded. Does nothing once the document has moved on.
 void takeChange(Workspace& workspace, const CheckedChange& checked, bool onTrial);
 
-/// The fix for the workspace's chosen problem. Small graphs are searched unasked.
+/// The fix for the workspace's chosen finding. Small graphs are searched unasked.
 class FixSearch : public QObject {
     Q_OBJECT
 public:
@@ -51,7 +51,7 @@ private:
         std::optional<CheckedChange> fix;
         QString whyNone;
     };
-    std::map<std::size_t, Found> m_found;  ///< by problem
+    std::map<std::size_t, Found> m_found;  ///< by finding
     Job m_job;
 };
 

@@ -17,6 +17,9 @@ void NodeFocus::follow(std::shared_ptr<const Analysis> analysis, std::optional<N
         m_position = m_visited.size();
     }
     if (!m_analysis || !m_analysis->graph.contains(m_node)) m_node = NodeId::None;
+    std::erase_if(m_nodes, [this](NodeId node) { return !m_analysis || !m_analysis->graph.contains(node); });
+    if (first || m_nodes.size() < 2) m_nodes.assign(m_node == NodeId::None ? 0 : 1, m_node);
+    if (m_node == NodeId::None && !m_nodes.empty()) m_node = m_nodes.front();
     m_searchJob.cancel();
     if (!m_query.trimmed().isEmpty()) startSearch();
 }
@@ -30,6 +33,17 @@ void NodeFocus::select(NodeId node, Move move) {
     show(node, std::nullopt, move);
 }
 
+void NodeFocus::selectMany(std::vector<NodeId> nodes) {
+    std::ranges::sort(nodes);
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    std::erase_if(nodes, [this](NodeId node) { return !m_analysis || !m_analysis->graph.contains(node); });
+    if (nodes.size() < 2) return select(nodes.empty() ? NodeId::None : nodes.front(), Move::Stay);
+    if (!std::ranges::binary_search(nodes, m_node)) m_node = nodes.front();
+    m_nodes = std::move(nodes);
+    m_conversion.reset();
+    emit changed();
+}
+
 void NodeFocus::selectConversion(std::uint32_t conversion, Move move) {
     if (!m_analysis || conversion >= m_analysis->conversions.size()) return;
     const Conversion& chosen = m_analysis->conversions[conversion];
@@ -37,7 +51,8 @@ void NodeFocus::selectConversion(std::uint32_t conversion, Move move) {
 }
 
 void NodeFocus::show(NodeId node, std::optional<std::uint32_t> conversion, Move move) {
-    if (node != m_node || conversion != m_conversion) {
+    if (node != m_node || conversion != m_conversion || m_nodes.size() > 1) {
+        m_nodes.assign(node == NodeId::None ? 0 : 1, node);
         m_node = node;
         m_conversion = conversion;
         emit changed();

@@ -29,6 +29,10 @@ public:
     std::optional<std::uint32_t> conversion() const { return m_conversion; }
     void select(NodeId node, Move move = Move::Reveal);
     void selectConversion(std::uint32_t conversion, Move move = Move::Reveal);
+    /// All that is selected, `node()` among them.
+    const std::vector<NodeId>& nodes() const { return m_nodes; }
+    /// The first becomes `node()`, unless that is among them.
+    void selectMany(std::vector<NodeId> nodes);
     /// Back for -1, forward for 1.
     void travel(int direction);
 
@@ -59,6 +63,7 @@ private:
 
     std::shared_ptr<const Analysis> m_analysis;
     NodeId m_node = NodeId::None;
+    std::vector<NodeId> m_nodes;
     std::optional<std::uint32_t> m_conversion;
     std::vector<NodeId> m_visited;
     std::size_t m_position = 0;  ///< how many of `m_visited` lie behind us, the current one included

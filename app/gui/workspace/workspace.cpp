@@ -9,24 +9,25 @@
 #include "engine/analysis/search.h"
 #include "engine/catalog.h"
 #include "engine/named_input.h"
+#include "engine/run/executor.h"
 #include "engine/session/as_it_runs.h"
 
 namespace kernelscope {
 namespace {
 
-bool holds(const Problem& problem, NodeId node) {
-    return std::ranges::find(problem.nodes, node) != problem.nodes.end();
+bool holds(const Finding& finding, NodeId node) {
+    return std::ranges::find(finding.nodes, node) != finding.nodes.end();
 }
 
-NodeId worstNode(const std::vector<Problem>& problems) {
-    const auto found = std::ranges::find_if(problems, [](const Problem& problem) { return !problem.nodes.empty(); });
-    return found == problems.end() ? NodeId::None : found->nodes.front();
+NodeId worstNode(const std::vector<Finding>& findings) {
+    const auto found = std::ranges::find_if(findings, [](const Finding& finding) { return !finding.nodes.empty(); });
+    return found == findings.end() ? NodeId::None : found->nodes.front();
 }
 
 }  // namespace
 
 struct Workspace::Opened {
-    Findings findings;
+    Analyses analyses;
     NodeId asked = NodeId::None;
     std::optional<Diagnostic> notFound;
 };
@@ -68,9 +69,9 @@ void Workspace::open(Loader load, Opening opening, std::string node) {
     m_openJob.start(
         [load = std::move(load), node](Progress& progress) {
             Opened found{
-                Findings(freedInBackground(std::make_shared<const Document>(load(progress))), nullptr, progress)};
+                Analyses(freedInBackground(std::make_shared<const Document>(load(progress))), nullptr, progress)};
             try {
-                if (!node.empty()) found.asked = findNode(*found.findings.written.analysis, node);
+                if (!node.empty()) found.asked = findNode(*found.analyses.written.analysis, node);
             } catch (const Error& error) {
                 found.notFound = error.diagnostic();
             }
@@ -105,16 +106,16 @@ void Workspace::adopt(Opened found, Opening opening) {
     m_fileIsGone = false;
     m_savedAt.clear();
     m_tensorFiles = {};
-    const std::shared_ptr<const Analysis>& analysis = found.findings.written.analysis;
+    const std::shared_ptr<const Analysis>& analysis = found.analyses.written.analysis;
     m_state = {analysis ? analysis->document : nullptr, ++m_lastRevision};
     m_savedRevision = opening == Opening::Recovered ? 0 : m_state.revision;
     const bool reloaded = opening == Opening::Reload;
     if (!reloaded) m_focus.search({});
     if (!reloaded) m_view = View::AsItRuns;
     m_showsWorst = analysis && found.asked == NodeId::None && !reloaded;
-    const NodeId first = m_showsWorst ? worstNode(*found.findings.written.problems) : found.asked;
+    const NodeId first = m_showsWorst ? worstNode(*found.analyses.written.findings) : found.asked;
     emit opened(opening);
-    publish(std::move(found.findings), first, reloaded);
+    publish(std::move(found.analyses), first, reloaded);
     emit documentChanged();
     emit modifiedChanged();
     if (opening == Opening::Fresh) askUsualRuntime();
@@ -126,17 +127,17 @@ void Workspace::askUsualRuntime() {
     if (asking.sessionRequest) restore({std::make_shared<const Document>(std::move(asking)), m_state.revision});
 }
 
-void Workspace::publish(Findings findings, std::optional<NodeId> first, bool sameGraph) {
+void Workspace::publish(Analyses analyses, std::optional<NodeId> first, bool sameGraph) {
     const NodeId selected = first ? *first : writtenSelection();
     const bool wasRunning = showsRunning();
     const Session* const before = written() ? written()->session.get() : nullptr;
-    const Findings old = std::exchange(m_findings, std::move(findings));
-    if (m_baseline) m_baseline->analysis = m_findings.written.compared;
+    const Analyses old = std::exchange(m_analyses, std::move(analyses));
+    if (m_baseline) m_baseline->analysis = m_analyses.written.compared;
     const bool hasNewSession = written() && written()->session.get() != before;
     // The nodes of another session have other ids.
     const bool keepsIds = wasRunning == showsRunning() && !(wasRunning && hasNewSession);
     if (hasNewSession && m_showsWorst) {
-        m_meant = worstNode(*writtenProblems());
+        m_meant = worstNode(*writtenFindings());
     } else if (first || !keepsIds) {
         m_meant = selected;
     }
@@ -151,7 +152,7 @@ void Workspace::publish(Findings findings, std::optional<NodeId> first, bool sam
 
 void Workspace::moveFocus(std::optional<NodeId> first) {
     m_focus.follow(analysis(), first);
-    m_chosenProblem = problemOf(m_focus.node());
+    m_chosenFinding = findingOf(m_focus.node());
 }
 
 void Workspace::showView(View view) {
@@ -159,12 +160,12 @@ void Workspace::showView(View view) {
     m_meant = writtenSelection();
     m_view = view;
     if (wasRunning == showsRunning()) return;
-    const std::optional<std::size_t> problem = m_chosenProblem;
+    const std::optional<std::size_t> finding = m_chosenFinding;
     moveFocus(shownNodeFor(*m_meant));
-    if (problem && holds((*problems())[*problem], m_focus.node())) m_chosenProblem = problem;
+    if (finding && holds((*findings())[*finding], m_focus.node())) m_chosenFinding = finding;
     emit analysisChanged(false);
     emit comparisonChanged();
-    emit problemChosen();
+    emit findingChosen();
 }
 
 NodeId Workspace::shownNodeFor(NodeId node) const { return showsRunning() ? runningNodeFor(*written(), node) : node; }
@@ -192,15 +193,15 @@ void Workspace::reanalyse() {
     if (!m_state.document) return;
     m_analysisJob.start(
         [document = m_state.document, previous = written(), baseline = m_baseline](Progress& progress) {
-            Findings findings(document, previous.get(), progress);
+            Analyses analyses(document, previous.get(), progress);
             if (baseline) {
-                findings.compareWith(
+                analyses.compareWith(
                     baseline->analysis ? baseline->analysis : freedInBackground(analyse(baseline->document, progress)),
                     progress);
             }
-            return findings;
+            return analyses;
         },
-        [this](Findings findings) { publish(std::move(findings), std::nullopt, true); },
+        [this](Analyses analyses) { publish(std::move(analyses), std::nullopt, true); },
         [this](const Diagnostic& diagnostic) {
             m_nextSelection.reset();
             if (outOfDate()) {
@@ -304,24 +305,29 @@ InputGuard Workspace::inputs() const {
     return guard;
 }
 
+std::shared_ptr<const RunResult> Workspace::currentRun() const {
+    auto run = m_lastRun.lock();
+    return run && run->analysis == written() ? run : nullptr;
+}
+
 void Workspace::beginWhatIf(const QString& title) {
     if (m_baseline && m_baseline->undoIndex) {
         m_baseline->title += "; " + title;
     } else {
-        m_findings.endComparison();
+        m_analyses.endComparison();
         m_baseline = Baseline{title, document(), outOfDate() ? nullptr : written(), m_undoStack.index()};
     }
 }
 
 void Workspace::compareWith(const QString& title, Document other) {
-    m_findings.endComparison();
+    m_analyses.endComparison();
     m_baseline = Baseline{title, freedInBackground(std::make_shared<const Document>(std::move(other)))};
     reanalyse();
 }
 
 void Workspace::endComparison() {
     if (!std::exchange(m_baseline, std::nullopt)) return;
-    m_findings.endComparison();
+    m_analyses.endComparison();
     if (m_analysisJob.running()) reanalyse();
     emit comparisonChanged();
 }
@@ -331,9 +337,9 @@ void Workspace::discardWhatIf() {
     endComparison();
 }
 
-std::optional<std::size_t> Workspace::problemOf(NodeId node) const {
-    for (std::size_t index = 0; problems() && index < problems()->size(); ++index) {
-        if (holds((*problems())[index], node)) return index;
+std::optional<std::size_t> Workspace::findingOf(NodeId node) const {
+    for (std::size_t index = 0; findings() && index < findings()->size(); ++index) {
+        if (holds((*findings())[index], node)) return index;
     }
     return std::nullopt;
 }
@@ -341,23 +347,23 @@ std::optional<std::size_t> Workspace::problemOf(NodeId node) const {
 void Workspace::followSelection() {
     if (!m_keepsMeant) m_meant.reset();
     m_showsWorst = false;
-    if (m_chosenProblem && holds((*problems())[*m_chosenProblem], m_focus.node())) return;
-    const std::optional<std::size_t> problem = problemOf(m_focus.node());
-    if (std::exchange(m_chosenProblem, problem) != problem) emit problemChosen();
+    if (m_chosenFinding && holds((*findings())[*m_chosenFinding], m_focus.node())) return;
+    const std::optional<std::size_t> finding = findingOf(m_focus.node());
+    if (std::exchange(m_chosenFinding, finding) != finding) emit findingChosen();
 }
 
-void Workspace::chooseProblem(std::size_t index) {
-    m_chosenProblem = index;
-    const Problem& problem = (*problems())[index];
-    if (!problem.nodes.empty()) m_focus.select(problem.nodes.front());
-    emit problemChosen();
+void Workspace::chooseFinding(std::size_t index) {
+    m_chosenFinding = index;
+    const Finding& finding = (*findings())[index];
+    if (!finding.nodes.empty()) m_focus.select(finding.nodes.front());
+    emit findingChosen();
 }
 
-void Workspace::stepThroughProblems(int direction) {
-    if (!problems() || problems()->empty()) return;
-    const std::size_t count = problems()->size();
-    const std::size_t from = m_chosenProblem.value_or(direction > 0 ? count - 1 : 0);
-    chooseProblem((from + (direction > 0 ? 1 : count - 1)) % count);
+void Workspace::stepThroughFindings(int direction) {
+    if (!findings() || findings()->empty()) return;
+    const std::size_t count = findings()->size();
+    const std::size_t from = m_chosenFinding.value_or(direction > 0 ? count - 1 : 0);
+    chooseFinding((from + (direction > 0 ? 1 : count - 1)) % count);
 }
 
 }  // namespace kernelscope

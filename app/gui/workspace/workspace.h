@@ -8,10 +8,10 @@
 #include <optional>
 
 #include "app/gui/base/job.h"
-#include "app/gui/workspace/findings.h"
+#include "app/gui/workspace/analyses.h"
 #include "app/gui/workspace/fix_search.h"
 #include "app/gui/workspace/node_focus.h"
-#include "engine/analysis/problems.h"
+#include "engine/analysis/findings.h"
 #include "engine/base/files.h"
 #include "engine/editing/edit.h"
 #include "engine/input_guard.h"
@@ -19,6 +19,8 @@
 #include "engine/session/session_request.h"
 
 namespace kernelscope {
+
+struct RunResult;
 
 /// Edits that make one undo step.
 struct EditRequest {
@@ -76,14 +78,15 @@ public:
     const std::shared_ptr<const Document>& document() const { return m_state.document; }
     /// These two are of the view that is shown, and so is every id in the focus.
     const std::shared_ptr<const Analysis>& analysis() const { return shown().analysis; }
-    const std::shared_ptr<const std::vector<Problem>>& problems() const { return shown().problems; }
+    const std::shared_ptr<const std::vector<Finding>>& findings() const { return shown().findings; }
     /// Of the document's own nodes, which edits, fixes and runs are about.
-    const std::shared_ptr<const Analysis>& written() const { return m_findings.written.analysis; }
-    const std::shared_ptr<const std::vector<Problem>>& writtenProblems() const { return m_findings.written.problems; }
+    const std::shared_ptr<const Analysis>& written() const { return m_analyses.written.analysis; }
+    const std::shared_ptr<const std::vector<Finding>>& writtenFindings() const { return m_analyses.written.findings; }
+    const std::string& verdict() const { return m_analyses.verdict; }
     bool outOfDate() const { return written() && written()->document != m_state.document; }
     void reanalyse();
 
-    bool canShowRunning() const { return m_findings.running.analysis != nullptr; }
+    bool canShowRunning() const { return m_analyses.running.analysis != nullptr; }
     bool showsRunning() const { return m_view == View::AsItRuns && canShowRunning(); }
     /// The selection moves to the node that stands for it there.
     void showView(View view);
@@ -114,6 +117,10 @@ public:
     InputGuard inputsForSaving() const;
     void noteInputsOf(const RunRequest& request) { m_tensorFiles.add(request); }
 
+    /// Reports hold the last run, as long as it is of the graph as it stands.
+    void noteRun(const std::shared_ptr<const RunResult>& result) { m_lastRun = result; }
+    std::shared_ptr<const RunResult> currentRun() const;
+
     /// Changes from here on are on trial, until `endComparison`.
     void beginWhatIf(const QString& title);
     void compareWith(const QString& title, Document other);
@@ -126,11 +133,11 @@ public:
     /// The baseline in the view that is shown.
     const std::shared_ptr<const Analysis>& compared() const { return shown().compared; }
 
-    /// Selects the problem's costliest node.
-    void chooseProblem(std::size_t index);
-    void stepThroughProblems(int direction);
+    /// Selects the finding's costliest node.
+    void chooseFinding(std::size_t index);
+    void stepThroughFindings(int direction);
     /// It follows the selection.
-    std::optional<std::size_t> chosenProblem() const { return m_chosenProblem; }
+    std::optional<std::size_t> chosenFinding() const { return m_chosenFinding; }
 
     void report(const Diagnostic& diagnostic) { emit m_activity.failed(diagnostic); }
 
@@ -144,7 +151,7 @@ signals:
     void analysisChanged(bool sameGraph);
     void modifiedChanged();
     void comparisonChanged();
-    void problemChosen();
+    void findingChosen();
     /// Panels hand in what is being typed, and add a line to `refusals` for what they could not apply.
     void typingWanted(QStringList& refusals);
     /// The user gave up what could not be applied.
@@ -160,15 +167,15 @@ private:
     struct Opened;
     class Step;
 
-    const Findings::Side& shown() const { return showsRunning() ? m_findings.running : m_findings.written; }
+    const Analyses::Side& shown() const { return showsRunning() ? m_analyses.running : m_analyses.written; }
     void applyNext();
     void askUsualRuntime();
     void moveFocus(std::optional<NodeId> first);
     void followSelection();
-    std::optional<std::size_t> problemOf(NodeId node) const;
+    std::optional<std::size_t> findingOf(NodeId node) const;
     void restore(const State& state);
     void adopt(Opened found, Opening opening);
-    void publish(Findings findings, std::optional<NodeId> first, bool sameGraph);
+    void publish(Analyses analyses, std::optional<NodeId> first, bool sameGraph);
 
     Activity m_activity;
     NodeFocus m_focus{m_activity};
@@ -182,13 +189,14 @@ private:
     bool m_fileIsGone = false;
     std::filesystem::path m_savedAt;
     InputGuard m_tensorFiles;
-    Findings m_findings;
+    std::weak_ptr<const RunResult> m_lastRun;
+    Analyses m_analyses;
     View m_view = View::AsItRuns;
     /// The written node that the selection stands for, where it was chosen as that. A fused node stands for several.
     std::optional<NodeId> m_meant;
     bool m_keepsMeant = false;
     bool m_showsWorst = false;  ///< the user has selected nothing yet
-    std::optional<std::size_t> m_chosenProblem;
+    std::optional<std::size_t> m_chosenFinding;
     std::optional<Baseline> m_baseline;
     std::optional<std::pair<NodeId, NodeFocus::Move>> m_nextSelection;
     FixSearch m_fixes{*this};

@@ -56,7 +56,9 @@ std::string sourcesText(const Graph& graph, const std::vector<NodeId>& sources) 
         if (named) parts.push_back(fmt::format("the {} {}", nameOf(graph[id].kind), graph[id].name));
         unnamed += !named;
     }
-    if (unnamed > 0) parts.push_back(counted(unnamed, parts.empty() ? "source" : "other source"));
+    if (unnamed > 0)
+        parts.push_back(
+            fmt::format("{} {}{}", unnamed, parts.empty() ? "" : "other ", unnamed == 1 ? "tensor" : "tensors"));
     return listed(parts);
 }
 

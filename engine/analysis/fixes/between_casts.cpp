@@ -289,9 +289,14 @@ void describeFirst(const Graph& graph, std::string_view dialect, const edit::Run
                                              step == 0 ? node.outputs[index].dtype : route[step - 1]));
         }
     }
-    proposal.title =
-        fmt::format("Run {} in {}, between Casts",
-                    others > 0 ? fmt::format("{} {} nodes", others + 1, node.op) : node.name, listed(dtypes));
+    const bool areAlike = std::ranges::all_of(proposal.edits, [&](const Edit& each) {
+        return graph[std::get<edit::RunBetweenCasts>(each).node].op == node.op;
+    });
+    proposal.title = fmt::format("Run {} in {}, between Casts",
+                                 others == 0 ? node.name
+                                 : areAlike  ? fmt::format("{} {} nodes", others + 1, node.op)
+                                             : counted(others + 1, "node"),
+                                 listed(dtypes));
 }
 
 }  // namespace

@@ -19,11 +19,11 @@ constexpr std::size_t kMostWholeTrials = 8;
 std::vector<Proposal> proposalsFor(const Analysis& site, const Graph& typed, const Problem& problem, bool atCause,
                                    Progress& progress) {
     std::vector<Proposal> proposals = proposeAtDeclaration(site, typed, problem);
-    // An edit forgets declared types, so any other change would seem to mend a clash with one.
-    if (hasClash(site, problem)) return proposals;
-    if (atCause) proposals = proposeAtCause(site, typed, problem);
+    // A change at the cause forgets declared types, and so would seem to mend a clash with one. Casts keep them.
+    if (atCause && !hasClash(site, problem)) proposals = proposeAtCause(site, typed, problem);
     if (onlyCosts(problem)) return proposals;
     if (auto casts = proposeCasts(site, typed, problem, progress)) proposals.push_back(std::move(*casts));
+    if (hasClash(site, problem)) return proposals;
     if (auto inside = proposeInBodies(site, typed, problem, progress)) proposals.push_back(std::move(*inside));
     return proposals;
 }
@@ -34,7 +34,7 @@ Choice chooseAt(const Analysis& site, const Graph& typed, const Problem& problem
     const bool isModel = writerFor(*site.document) != nullptr;
     using Merit = std::tuple<bool, bool, std::size_t, bool, std::size_t, Loss, std::size_t>;
     std::multimap<Merit, Tried> ranked;
-    Choice choice{.whyNone = "No change of dtypes mends it, at its cause or between Casts."};
+    Choice choice{.whyNone = "No other dtype helps, whether at the cause or between Casts."};
     for (Proposal& proposal : proposalsFor(site, typed, problem, atCause, progress)) {
         if (std::ranges::any_of(proposal.changes, [](DTypeChange c) { return castRuinsValues(c.from, c.to); }))
             continue;

@@ -47,7 +47,7 @@ bool isWorse(const Summary& before, const Summary& after) {
     const bool movesMore =
         after.convertedBytes > before.convertedBytes &&
         (after.unsizedConversions >= before.unsizedConversions || after.conversions() < before.conversions());
-    return after.copies > before.copies || after.casts > before.casts || after.transData > before.transData ||
+    return after.copies > before.copies || after.casts > before.casts || after.conversions() > before.conversions() ||
            after.fellBack > before.fellBack || movesMore;
 }
 

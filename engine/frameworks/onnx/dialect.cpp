@@ -48,6 +48,9 @@ public:
     }
     bool computesAlikeInFloats(Symbol op) const override { return ops::onnxComputesAlikeInFloats(op); }
 
+    std::string portNameOf(const Node& node, PortRef port, std::int64_t opset) const override {
+        return ops::onnxPortNameOf(node, port, opset);
+    }
     NumericRole numericRoleOf(Symbol op) const override { return ops::onnxNumericRoleOf(op); }
     std::optional<JsonMember> fillingAttribute(const Node& node, double number) const override {
         return ops::onnxFillingAttribute(node, number);

@@ -115,6 +115,14 @@ private slots:
         QVERIFY(!result->summary.fails());
     }
 
+    void operandsOfTwoDTypesAreMadeAlikeAndTheInterfaceStays() {
+        COMPARE_TEXT(opsOf(mended("g (float16[4] x, float[4] k) => (float[4] y) { y = Mul(x, k) }")->graph),
+                     "Cast:f32 Mul:f32");
+        COMPARE_TEXT(opsOf(mended("g (int32[4] x, int64[4] z) => (int64[8] y) { y = Concat<axis = 0>(x, z) }")->graph),
+                     "Cast:i64 Concat:i64");
+        COMPARE_TEXT(outputTypesOf(*mended("g (float[4] x) => (float16[4] y) { y = Relu(x) }")), "float16 [4]");
+    }
+
     void branchesAndFunctionsAreMendedInside() {
         for (const char* graph : {R"(g (double[4] x, bool c) => (double[4] y) {
                 y = If<then_branch = t () => (double[4] p) { p = Erf(x) }, else_branch = e () => (double[4] q) { q = Neg(x) }>(c) })",
@@ -141,6 +149,9 @@ private slots:
         Document document = readBytes(onnxBytes("g (double[1] x) => (double[1] y) { y = Tan(x) }"));
         document.samples = {{{"x", "values:123456789.5"}}};
         QVERIFY(repairOf(document).fixes.at(0).marks.sameNumbers.failed());
+        document = readBytes(onnxBytes("g (int64[1] x) => (int64[1] y) { y = Relu(x) }"));
+        document.samples = {{{"x", "values:9007199254740993"}}};
+        QVERIFY(repairOf(retarget(document, {.registry = "onnxruntime-1.15"})).fixes.at(0).marks.sameNumbers.failed());
     }
 
     void theRuntimeIsAskedWhetherItLoads() {

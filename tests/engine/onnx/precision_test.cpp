@@ -150,6 +150,7 @@ private slots:
         const auto other = narrowed(graph("Neg"), "values:1,2,3,4");
         QVERIFY(other.isMet() && other.changes.empty() && other.keptWide == 3);
         QVERIFY(narrowed(graph("Softmax"), "values:1,2,20000,4").changes.empty());
+        QVERIFY(narrowed(graph("Softmax"), "values:-15000").changes.empty());
     }
 
     void theSearchFindsACancellationAndNothingElse() {
@@ -187,7 +188,7 @@ private slots:
         QVERIFY(undefined.marks.valid.passed() && undefined.marks.selects.passed());
         const auto onCpu = narrowed("g (float[2] x) => (float[2] y) { y = Tanh(x) }", "values:1,2", {DType::BFloat16});
         VERIFY_HOLDS(onCpu.groups.at(0).why, "The target has no bfloat16 kernel for Tanh");
-        COMPARE_TEXT(headlineOf(onCpu), "No op can be bfloat16: the model's one float op stays in float32.");
+        COMPARE_TEXT(headlineOf(onCpu), "No op is left in bfloat16: the model's one float op stays in float32.");
     }
 
     void aLoneOpBetweenWideOnesIsNotWorthItsCasts() {
@@ -195,6 +196,30 @@ private slots:
             narrowed("g (float[2] x) => (float[2] y) { a = Celu(x) b = Neg(a) y = Celu(b) }", "values:1,2");
         COMPARE_TEXT(keptFor(result, WideCause::Between), "b");
         QCOMPARE(result.casts, 0);
+    }
+
+    void aFilledTensorIsNarrowedWhateverItsValue() {
+        const auto result = narrowed(R"(g (float[4] x) => (float[4] y) {
+            size = Shape(x) low = ConstantOfShape<value = float[1] {-3.0e38}>(size) zero = ConstantOfShape(size)
+            negative = Less(x, zero) scores = Where(negative, low, x) y = Softmax(scores) })",
+                                     "values:1,-2,3,4");
+        QVERIFY(result.isMet() && result.keptWide == 0);
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.filePath("filled.onnx").toStdString();
+        Progress progress;
+        saveModel(*result.converted->document, path, {}, progress);
+        const auto written = analysed(readDocument(Input::open(path), progress), "");
+        QVERIFY(errorOn(*result.converted, *written, {{"x", "values:1,-2,3,4"}}) < 1e-3);
+    }
+
+    void anIndexMustBeExact() {
+        const auto result = narrowed(
+            "g (float[1000] x) => (int64[1] at) <float k = {8.0}> { sum = Add(x, k) at = ArgMax(sum) }", "ramp:0,1");
+        QVERIFY(result.isMet() && result.error == 0 && result.plainError == 1);
+    }
+
+    void aSampleThatGivesNoNumbersIsRefused() {
+        VERIFY_HOLDS(errorOf([] { narrowed(kNorm, "values:nan"); }), "empty or all NaN");
     }
 
     void theUserKeepsAndReleases() {

@@ -158,7 +158,20 @@ private slots:
                               "# IR entry: @f\nsubgraph @f() {\n  %0(a) = Add(%para1_x, %para2_y)\n}\n"));
         QVERIFY(document.graph.ops().empty());
         QVERIFY(hasNotice(document, "nothing to select among its 1 node"));
-        QVERIFY(hasNotice(document, "Shapes differ."));
+        QVERIFY(hasNotice(document, "Shapes differ.") && document.failedInLog);
+    }
+
+    void anInferenceFailureOpensOnTheLastMarkedOp() {
+        const auto analysis = analysed(documentOf(pasted(
+            "# The following shows the last analyze fail log message.\n-----\nShapes differ.\n# IR entry: @f\nsubgraph "
+            "@f() {\n#------------------------> 0\n  %0(a) = %para3_g(%para1_x)\n#------------------------> 1\n  %1(b) "
+            "= S_Prim_Add(%para1_x, %para2_y)\n      : (<Tensor[Float32], (2, 3)>, <Tensor[Float32], (4)>) -> "
+            "(<null>)\n      # In file net.py:12, 4~9/  x + y/\n}\n")));
+        const NodeId op = analysis->graph.ops().at(0);
+        const Node& node = analysis->graph[op];
+        QVERIFY(node.op == "Add" && node.sourceLine == "net.py:12" && analysis->isRefused(op));
+        QCOMPARE(analysis->graph.typeOf(node.inputs.at(1)).shape, Shape{4});
+        QVERIFY(findProblems(*analysis).at(0).cause.find("Shapes differ.") != std::string::npos);
     }
 
     void mindIrAndTheBinaryGraphGiveTheSameVerdicts() {
@@ -211,4 +224,5 @@ private slots:
 };
 
 KERNELSCOPE_SUITE(MindSporeDumpTest)
+#include "engine/analysis/problems.h"
 #include "mindspore_dump_test.moc"

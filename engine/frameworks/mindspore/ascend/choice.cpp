@@ -54,8 +54,8 @@ constexpr Rule kUnknownRank{"ascend.unknown-rank", "the rank of {port} is not kn
 constexpr Rule kUnknownDType{"ascend.unknown-dtype",
                              "the dtype of {port} is not known, so this verdict may change with it", ""};
 constexpr Rule kPyNative{"ascend.pynative-weights",
-                         "PyNative compiles each op as a graph of its own, in which {port}, a weight, counts as a "
-                         "feature map; that is not modelled",
+                         "PyNative compiles each op as a graph of its own, in which {port}, a weight, counts as an "
+                         "activation; that is not modelled",
                          ""};
 
 class Choice {

@@ -15,9 +15,9 @@ constexpr Rule kTie{"tie-keeps-first",
                     "kernel_select_ascend.cc: PriorityChooseItem"};
 // By position.
 constexpr auto kWins = std::to_array<Rule>({
-    {"ascend.won-on-dtype", "kernel {winner} won on dtype: {port} already lies in {has}", kCounting},
-    {"ascend.won-on-format", "kernel {winner} won on format: {port} already lies in {has}", kCounting},
-    {"ascend.won-on-priority", "kernel {winner} won on the priority format: it has {port} in {has}", kCounting},
+    {"ascend.won-on-dtype", "kernel {winner} won on dtype: {port} is already in {has}", kCounting},
+    {"ascend.won-on-format", "kernel {winner} won on format: {port} is already in {has}", kCounting},
+    {"ascend.won-on-priority", "kernel {winner} won on the preferred format: it has {port} in {has}", kCounting},
     {"ascend.won-on-default", "kernel {winner} won on the default format, in which it takes {port}", kCounting},
     {"ascend.won-on-output", "kernel {winner} won on output dtype: it gives {port} as {has}", kCounting},
 });
@@ -25,17 +25,17 @@ constexpr Rule kAllZero{"ascend.all-zero",
                         "every count is zero: nothing about the inputs speaks for this kernel, yet it is taken",
                         kCounting};
 constexpr Rule kWeightsOutvote{"ascend.weights-outvote",
-                               "the weights outvoted the feature maps, which alone would have chosen kernel {rival}",
+                               "the weights outvoted the activations, which alone would have chosen kernel {rival}",
                                kCounting};
 constexpr Rule kFreshWeightScores{
     "ascend.fresh-source-scores",
     "{port} is not placed yet, but still counts as lying in the default format, and that decided", kCounting};
 constexpr Rule kPriorityDropped{
     "ascend.priority-dropped",
-    "the priority format became the default one because {port} lies in {format}; the order of the inputs matters here",
+    "the preferred format became the default one because {port} lies in {format}; the order of the inputs matters here",
     "kernel_select_ascend.cc: GetPriorityMatchFormat"};
 constexpr Rule kPriorityByRank{"ascend.priority-by-rank",
-                               "the inputs' ranks changed the priority format from {from} to {to}",
+                               "the inputs' ranks changed the preferred format from {from} to {to}",
                                "kernel_select_ascend.cc: GetPriorityMatchFormat"};
 constexpr Rule kOutputPrecision{"ascend.output-precision",
                                 "{port} counts as {dtype}, because its producer has output_precision", kCounting};
@@ -151,7 +151,7 @@ void explainWin(const Release& release, const Query& query, std::size_t rival, c
 std::vector<ScorePosition> scorePositions() {
     return {{"dtype", "The inputs that already lie in the kernel's dtype"},
             {"format", "The inputs that already lie in the kernel's format"},
-            {"priority", "The ports that the kernel has in the priority format"},
+            {"priority", "The ports that the kernel has in the preferred format"},
             {"default", "The inputs that the kernel takes in the default format"},
             {"output", "The outputs that the kernel gives in their inferred dtype"}};
 }

@@ -16,26 +16,29 @@ constexpr Rule kInputCountStage{"mindspore-cpu.stage.input-count", "number of in
 constexpr Rule kInputStage{"mindspore-cpu.stage.inputs", "checked inputs", kMatch};
 constexpr Rule kOutputCountStage{"mindspore-cpu.stage.output-count", "number of outputs", kSelect};
 
-constexpr Rule kOtherFormat{"mindspore-cpu.other-format",
-                            "{port} is in DefaultFormat, but this signature has {declared}", kMatch};
+constexpr Rule kOtherFormat{"mindspore-cpu.other-format", "{port} is in DefaultFormat, but this kernel has {declared}",
+                            kMatch};
 constexpr Rule kNoneTakesFormat{"mindspore-cpu.none-takes-format",
-                                "the signature of {op} for these dtypes wants a format that no input has", kMatch};
-constexpr Rule kFirstFit{"mindspore-cpu.first-fit", "signature {signature} is the first of {op} that fits", kSelect};
+                                "the kernel of {op} for these dtypes wants a format that no input has", kMatch};
+constexpr Rule kFirstFit{"mindspore-cpu.first-fit", "kernel {signature} is the first of {op} that fits", kSelect};
 constexpr Rule kFailsLater{"mindspore-cpu.fails-later",
                            "MindSpore says nothing at this point: the error comes from a consumer of the node, or "
                            "when the kernels are built, and names no dtype",
                            "cpu_kernel_factory.cc: Create"};
 constexpr Rule kNeedsMpi{"mindspore-cpu.needs-mpi", "only a build with MPI has this kernel", "CMakeLists.txt"};
-constexpr Rule kWrittenBack{"mindspore-cpu.written-back",
-                            "a source takes the dtype of its last consumer's port, whatever it had before", kWriteBack};
-constexpr Rule kSourceConverted{"mindspore-cpu.source-converted",
-                                "{port} is a source of {own}, which was not checked: it becomes {device} as it is "
-                                "copied in",
-                                "cpu_device_address.cc: SyncHostToDevice"};
-constexpr Rule kSourceMisread{"mindspore-cpu.source-misread",
-                              "{port} is a source of {own}, which was not checked: its bytes are read as {device}, "
-                              "which gives wrong numbers without a word",
-                              kWriteBack};
+constexpr Rule kWrittenBack{
+    "mindspore-cpu.written-back",
+    "a graph input or weight takes the dtype of its last consumer's port, whatever it had before", kWriteBack};
+constexpr Rule kSourceConverted{
+    "mindspore-cpu.source-converted",
+    "{port} is a graph input or weight of {own}, which was not checked: it becomes {device} as it is "
+    "copied in",
+    "cpu_device_address.cc: SyncHostToDevice"};
+constexpr Rule kSourceMisread{
+    "mindspore-cpu.source-misread",
+    "{port} is a graph input or weight of {own}, which was not checked: its bytes are read as {device}, "
+    "which gives wrong numbers without a word",
+    kWriteBack};
 constexpr Rule kOutputDiffers{
     "mindspore-cpu.output-differs",
     "{port} was inferred as {own}, but outputs are not compared and the kernel writes {device}", kSelect};

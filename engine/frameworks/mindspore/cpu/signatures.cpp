@@ -10,22 +10,21 @@ namespace {
 constexpr std::string_view kSelect = "kernel_select_cpu.cc: SetKernelInfo";
 
 constexpr Rule kOtherInputCount{"mindspore-cpu.other-input-count",
-                                "the node has {actual}, but this signature has {declared}", kSelect};
+                                "the node has {actual}, but this kernel has {declared}", kSelect};
 constexpr Rule kOtherOutputCount{"mindspore-cpu.other-output-count",
-                                 "the node has {actual}, but this signature has {declared}", kSelect};
-constexpr Rule kOtherDType{"mindspore-cpu.other-dtype", "{port} is {actual}, but this signature has {declared}",
-                           kSelect};
+                                 "the node has {actual}, but this kernel has {declared}", kSelect};
+constexpr Rule kOtherDType{"mindspore-cpu.other-dtype", "{port} is {actual}, but this kernel has {declared}", kSelect};
 constexpr Rule kUnknownOp{"mindspore-cpu.unknown-op", "{op} has no CPU kernel", kSelect};
 constexpr Rule kMisspeltOp{"mindspore-cpu.unknown-op-near", "{op} has no CPU kernel; the nearest name is {nearest}",
                            kSelect};
-constexpr Rule kNoneHasPorts{"mindspore-cpu.none-has-ports", "no CPU signature of {op} has {inputs} and {outputs}",
+constexpr Rule kNoneHasPorts{"mindspore-cpu.none-has-ports", "no CPU kernel of {op} has {inputs} and {outputs}",
                              kSelect};
 constexpr Rule kNoneTakesDType{"mindspore-cpu.none-takes-dtype",
-                               "no CPU signature of {op} takes {dtype} at {port}, only {offered}", kSelect};
+                               "no CPU kernel of {op} takes {dtype} at {port}, only {offered}", kSelect};
 constexpr Rule kNoneTakesCombination{"mindspore-cpu.none-takes-combination",
-                                     "no CPU signature of {op} takes these dtypes together: {dtypes}", kSelect};
+                                     "no CPU kernel of {op} takes these dtypes together: {dtypes}", kSelect};
 constexpr Rule kUnknownDType{"mindspore-cpu.unknown-dtype",
-                             "the dtype of {port} is not known, and another signature may be the one for it", ""};
+                             "the dtype of {port} is not known, and another kernel may be the one for it", ""};
 
 std::optional<Reason> refuseCount(const Rule& rule, std::string_view noun, std::size_t actual, std::size_t declared) {
     if (actual == declared) return std::nullopt;

@@ -15,24 +15,24 @@ constexpr std::string_view kObjectTypes = "anf_runtime_algorithm.cc: SelectKerne
 
 constexpr Rule kPortStage{"mindspore-cpu-2.stage.ports", "number and kind of inputs", kObjectTypes};
 constexpr Rule kStrictStage{"mindspore-cpu-2.stage.strict", "strict inputs", kSelect};
-constexpr Rule kLooseStage{"mindspore-cpu-2.stage.loose", "loose inputs", kSelect};
+constexpr Rule kLooseStage{"mindspore-cpu-2.stage.loose", "inputs, with Casts", kSelect};
 constexpr Rule kOutputStage{"mindspore-cpu-2.stage.outputs", "equal outputs", kSelect};
 
-constexpr Rule kOtherKind{"mindspore-cpu-2.other-kind", "{port} is {actual}, and another signature has that kind there",
+constexpr Rule kOtherKind{"mindspore-cpu-2.other-kind", "{port} is {actual}, and another kernel has that kind there",
                           kObjectTypes};
 constexpr Rule kStrict{"mindspore-cpu-2.strict", "{op} runs on the CPU in its own dtypes", kSelect};
 constexpr Rule kSkipsCheck{"mindspore-cpu-2.skips-check", "{op} takes any dtypes, without a check", kSelect};
 constexpr Rule kLoose{"mindspore-cpu-2.loose",
-                      "no signature of {op} has these dtypes, so the loose pass casts {port} from {from} to {to}",
+                      "no kernel of {op} has these dtypes, so a second, looser search casts {port} from {from} to {to}",
                       "kernel_select_cpu.cc: InputDtypeMatch"};
 constexpr Rule kOtherOutput{"mindspore-cpu-2.other-output",
-                            "no signature of {op} for these inputs gives {from} at {port}, so it is computed in {to}",
+                            "no kernel of {op} for these inputs gives {from} at {port}, so it is computed in {to}",
                             kSelect};
 constexpr Rule kFirstFit{"mindspore-cpu-2.first-fit", "it is the first whose inputs fit and whose outputs are equal",
                          kSelect};
 constexpr Rule kLastFit{"mindspore-cpu-2.last-fit",
-                        "no signature whose inputs fit has equal outputs, so the last of them is taken", kSelect};
-constexpr Rule kCastIsStrict{"mindspore-cpu-2.cast-is-strict", "Cast never gets the loose pass",
+                        "no kernel whose inputs fit has equal outputs, so the last of them is taken", kSelect};
+constexpr Rule kCastIsStrict{"mindspore-cpu-2.cast-is-strict", "Cast gets no second, looser search",
                              "kernel_select_cpu.cc: SetKernelInfoWithMsg"};
 constexpr Rule kAttributeInputs{"mindspore-cpu-2.attribute-inputs",
                                 "{op} has more inputs in this release; those that the node lacks are taken to be "
@@ -242,7 +242,7 @@ private:
 
     PolicyInfo m_info{
         .name = "mindspore-cpu-2",
-        .title = "MindSpore 2 on CPU",
+        .title = "MindSpore 2.10 on CPU",
         .rules = "MindSpore 2.10, graph mode",
         .dialect = "mindspore",
         .registryFamily = "mindspore-cpu-2",

@@ -376,7 +376,41 @@ Document nothingToSelect(std::vector<std::string> notices) {
     return document;
 }
 
-Document readAnalyzeFail(std::string_view text) {
+/// The last node that the report marks with an arrow, alone with its typed inputs. False if it marks none.
+bool addFailingNode(std::string_view text, Recorded record, Graph& graph) {
+    const std::size_t arrow = text.rfind("\n#------------------------>");
+    if (arrow == kNowhere) return false;
+    std::string_view rest = text.substr(arrow + 1);
+    takeLine(rest);
+    const std::string_view line = takeLine(rest);
+    if (kindOf(line) != LineKind::Node) return false;
+    const std::string_view call = line.substr(line.find(" = ") + 3);
+    std::string_view op = call.substr(0, call.find_first_of("(["));
+    for (const std::string_view prefix : {"S_Prim_", "S-Prim-", "PrimFunc_"}) {
+        if (op.starts_with(prefix)) op.remove_prefix(prefix.size());
+    }
+    Node node{.op = Symbol(op.empty() || op.starts_with('%') ? "call" : validUtf8(op)), .outputs = {TensorType()}};
+    node.name = node.op.str();
+    for (std::string_view next = takeLine(rest); kindOf(next) == LineKind::Detail || kindOf(next) == LineKind::Comment;
+         next = takeLine(rest)) {
+        if (next.starts_with("# In file ") && node.sourceLine.empty())
+            node.sourceLine = validUtf8(next.substr(10, next.find(',') - 10));
+        if (kindOf(next) != LineKind::Detail || !node.inputs.empty()) continue;
+        std::string_view types = trimmed(next.substr(1));
+        for (const std::string_view input : takeSignature(types).inputs) {
+            const Type type = parseType(input);
+            if (type.kind != Type::Kind::Tensor) continue;
+            node.inputs.push_back({graph.add({.kind = NodeKind::Input,
+                                              .name = fmt::format("input {}", node.inputs.size()),
+                                              .outputs = {type.tensor}})});
+        }
+    }
+    node.recorded = std::make_shared<const Recorded>(std::move(record));
+    graph.add(std::move(node));
+    return true;
+}
+
+Document readAnalyzeFail(std::string_view text, const Input& input) {
     std::size_t nodes = 0;
     std::string message;
     std::string place;
@@ -395,10 +429,20 @@ Document readAnalyzeFail(std::string_view text) {
         "This is MindSpore's report of a failure in type inference (analyze_fail). Compiling stopped before any kernel "
         "was chosen, so there is nothing to select among its {}.",
         counted(nodes, "node"))};
-    if (!message.empty() && has(text, "analyze fail log message")) {
-        notices.push_back(validUtf8(fmt::format("MindSpore's message: {} {}", message, place)));
-    }
-    return nothingToSelect(std::move(notices));
+    const bool hasMessage = !message.empty() && has(text, "analyze fail log message");
+    const std::string diagnosis = hasMessage
+                                      ? validUtf8(trimmed(fmt::format("MindSpore's message: {} {}", message, place)))
+                                      : "Type inference failed here. The log has MindSpore's message.";
+    Document document = nothingToSelect(std::move(notices));
+    const Recorded record{.status = Status::Unmatched,
+                          .message = hasMessage ? validUtf8(message) : "",
+                          .origin = input.path.empty() ? input.name : input.path.filename().string(),
+                          .diagnosis = diagnosis,
+                          .comparable = false,
+                          .refused = true};
+    document.failedInLog = !addFailingNode(text, record, document.graph);
+    if (document.failedInLog && hasMessage) document.notices.push_back(diagnosis);
+    return document;
 }
 
 }  // namespace
@@ -429,7 +473,7 @@ Document readIrDump(const Input& input, Progress& progress) {
                          table)});
     }
     const std::string text = withoutColourCodes(input.text());
-    if (isAnalyzeFail(input, head)) return readAnalyzeFail(text);
+    if (isAnalyzeFail(input, head)) return readAnalyzeFail(text, input);
     Document document = toDocument(DumpParser(input, progress).parse(text), input, progress);
     document.alternatives = otherPassesBeside(input.path);
     return document;

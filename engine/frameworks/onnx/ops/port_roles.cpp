@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/base/json_parser.h"
+#include "engine/base/resources.h"
 #include "engine/base/text.h"
+#include "engine/frameworks/onnx/ops/rules.h"
 #include "engine/frameworks/onnx/ops/types.h"
 
 namespace kernelscope::ops {
@@ -30,6 +33,24 @@ bool onnxComputesAlikeInFloats(Symbol op) {
         "Abs Add ArgMax ArgMin Clip CumSum Equal Gemm Greater GreaterOrEqual Less LessOrEqual MatMul Max Min "
         "Mul Neg NonZero Pad ReduceL1 ReduceMax ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu Sign Sub "
         "Tile TopK Trilu Unique Where");
+}
+
+std::string onnxPortNameOf(const Node& node, PortRef port, std::int64_t opset) {
+    constexpr std::string_view kPath = "ops/onnx_port_names.json";
+    static const Json kNames = parseJson(findResource(kPath).value(), kPath);
+    std::string_view text;
+    for (const JsonMember& version : kNames["domains"][onnxDomainOf(node).view()][node.op.view()].members()) {
+        if (text.empty() || parseInteger(version.key) <= opset) text = version.value.text();
+    }
+    if (text.empty()) return {};
+    const std::size_t arrow = text.find("->");
+    const std::vector<std::string_view> names =
+        split(trimmed(port.side == Side::Input ? text.substr(0, arrow) : text.substr(arrow + 2)), ' ');
+    if (names.empty()) return {};
+    const std::size_t place = std::min<std::size_t>(port.index, names.size() - 1);
+    if (names[place].ends_with('*'))
+        return fmt::format("{}[{}]", names[place].substr(0, names[place].size() - 1), port.index - place);
+    return place == port.index ? std::string(names[place]) : "";
 }
 
 NumericRole onnxNumericRoleOf(Symbol op) {

@@ -11,6 +11,7 @@ std::optional<PortTies> onnxTiesOf(const Node& node, std::int64_t opset);
 std::optional<JsonMember> onnxStatingAttribute(const Node& node, DType to);
 /// As `Dialect::computesAlikeInFloats`.
 bool onnxComputesAlikeInFloats(Symbol op);
+std::string onnxPortNameOf(const Node& node, PortRef port, std::int64_t opset);
 NumericRole onnxNumericRoleOf(Symbol op);
 /// As `Dialect::fillingAttribute`.
 std::optional<JsonMember> onnxFillingAttribute(const Node& node, double number);

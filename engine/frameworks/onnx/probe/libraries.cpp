@@ -79,7 +79,7 @@ Error tooOldToProbe(const fs::path& library, std::string_view release) {
 fs::path libraryAt(const fs::path& chosen) {
     std::error_code missing;
     if (!fs::exists(chosen, missing)) throw Error({.file = chosen.string(), .cause = "there is no such runtime"});
-    const fs::path path = fs::absolute(chosen);
+    fs::path path = fs::absolute(chosen);
     const bool isPython = path.filename().string().starts_with("python") && path.parent_path().filename() == "bin";
     if (!fs::is_directory(path) && !isPython && !isBinding(path)) return path;
 

@@ -1,5 +1,7 @@
 #include "engine/frameworks/onnx/reader/onnx_reader.h"
 
+#include <algorithm>
+#include <unordered_set>
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/ops/rules.h"
 #include "engine/frameworks/onnx/reader/graph_builder.h"
@@ -77,6 +79,12 @@ ModelFile modelFileOf(const Input& input, const Graph& graph, const onnx_reader:
         file.stamp = FileStamp::of(input.path);
     }
     for (const NodeId op : graph.ops()) file.unnamed[indexOf(op)] = origins.of<onnx::NodeProto>(op)->name().empty();
+    std::unordered_set<std::string_view> inputs;
+    for (const onnx::ValueInfoProto& declared : origins.graphs.front()->input()) inputs.insert(declared.name());
+    std::ranges::copy_if(graph.sources(), std::back_inserter(file.overridable), [&](NodeId id) {
+        const auto* weight = origins.of<onnx::TensorProto>(id);
+        return weight && inputs.contains(weight->name());
+    });
     return file;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/ops/types.h"
 #include "engine/ops/elements.h"
+#include "kernels/tensor/tensor.h"
 
 namespace kernelscope::onnx_reader {
 namespace {
@@ -91,17 +92,16 @@ Json listOf(const Items& items, Convert convert) {
     return list;
 }
 
-Json tensorJson(Node source) {
-    const TensorType type = source.outputs.front();
+Json tensorJson(const Node& source) {
+    const TensorType& type = source.outputs.front();
     Json json;
     json.set("dtype", nameOf(type.dtype)).set("shape", Json::arrayOf(type.shape.dims));
-    const bool whole = !isFloat(type.dtype);
-    Graph graph;
-    const auto elements = ops::ElementTable().find(graph, {graph.add(std::move(source))});
-    if (elements && ops::intsOf(*elements)) {
-        json.set("values",
-                 listOf(*elements, [whole](const ops::Element& e) { return whole ? Json(e.whole) : Json(e.real); }));
-    }
+    const bool isAtHand = source.data && bytesOf(type.dtype, type.shape) == std::ssize(source.data->bytes);
+    if (!isAtHand || !ops::followedCount(type.shape) || !Tensor::canHold(type.dtype) || isComplex(type.dtype))
+        return json;
+    const Tensor tensor =
+        Tensor::fromBytes(type.dtype, type.shape, source.data->bytes.data(), source.data->bytes.size());
+    json.set("values", isFloat(type.dtype) ? Json::arrayOf(tensor.numbers()) : Json::arrayOf(tensor.integers()));
     return json;
 }
 

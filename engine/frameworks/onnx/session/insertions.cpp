@@ -1,4 +1,5 @@
 #include "engine/frameworks/onnx/session/insertions.h"
+#include "engine/analysis/findings.h"
 
 namespace kernelscope::onnxruntime {
 namespace {
@@ -41,8 +42,10 @@ const Rule& ruleFor(ConversionKind kind, Symbol op) {
 
 void explainInsertions(Session& session) {
     for (const NodeId id : session.graph.ops()) {
-        if (const auto kind = session.lineage.of(id).inserted)
-            session.launches[indexOf(id)].whyInserted = {&ruleFor(*kind, session.graph[id].op)};
+        const auto kind = session.lineage.of(id).inserted;
+        if (!kind) continue;
+        Reason& why = session.launches[indexOf(id)].whyInserted = {&ruleFor(*kind, session.graph[id].op)};
+        if (kind == ConversionKind::Cast) why.args.push_back({kFollowsFrom, Symbol(nameOf(ProblemKind::Raised))});
     }
 }
 

@@ -74,9 +74,10 @@ public:
             if (!descentOf(id).inserted) descentOf(id).standsFor = originsOf(id);
         }
         for (const NodeId id : m_order) inheritFromProducer(id);
-        for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) inheritFromReaders(*id);
+        const std::vector<NodeId> backwards(m_order.rbegin(), m_order.rend());
+        for (const NodeId id : backwards) inheritFromReaders(id);
         for (const NodeId id : m_order) placeUnread(id);
-        for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) chooseChief(*id);
+        for (const NodeId id : backwards) chooseChief(id);
         for (const NodeId id : m_order) serveProducer(id);
         std::vector<Fate> fates = tellFates();
         return {std::move(m_pairing.descents), std::move(fates)};

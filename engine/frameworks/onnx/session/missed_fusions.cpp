@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 
+#include "engine/analysis/findings.h"
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/policy/providers.h"
 #include "engine/frameworks/onnx/session/graph_queries.h"
@@ -230,6 +231,7 @@ void findMissedFusions(Session& session, const Graph& written, std::string_view 
         } else if (isOnCpu &&
                    (dtype == DType::Float64 || (dtype == DType::Float16 && opset < pattern->standardSince))) {
             remark.why.rule = &kDType;
+            if (dtype == DType::Float16) remark.why.args.push_back({kFollowsFrom, Symbol(nameOf(ProblemKind::Raised))});
             remark.why.args.insert(remark.why.args.end(), {{"dtype", dtype}, {"opset", opset}});
         } else if (const std::optional<double> divisor = oddDivisorOf(wiring, op)) {
             if (std::abs(*divisor - std::numbers::sqrt2) > kAnotherFunction) continue;

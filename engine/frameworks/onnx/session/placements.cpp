@@ -61,9 +61,9 @@ void placeRemadeNodes(Session& session) {
     for (const NodeId id : order) {
         for (const Value input : session.graph[id].inputs) join(id, input.node);
     }
-    for (auto id = order.rbegin(); id != order.rend(); ++id) {
-        for (const NodeId reader : wiring.readersOf({*id})) join(*id, reader);
-        if (session[*id].backend.empty()) session.launches[indexOf(*id)] = {.backend = kCpu, .backendIsAssumed = true};
+    for (const NodeId id : std::vector(order.rbegin(), order.rend())) {
+        for (const NodeId reader : wiring.readersOf({id})) join(id, reader);
+        if (session[id].backend.empty()) session.launches[indexOf(id)] = {.backend = kCpu, .backendIsAssumed = true};
     }
 }
 

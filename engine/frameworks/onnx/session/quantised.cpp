@@ -158,7 +158,7 @@ std::optional<Cause> causeOf(const Session& session, const Wiring& written, Node
     if (!unit.resultIsQuantised &&
         !(hasIntegerKernel(type) && (unit.someReaderQuantises || isOneOf(type, {"Conv", "MatMul", "Gemm"}))))
         return std::nullopt;
-    const Cause unexplained{{&kUnexplained, {}, {{"backend", backend}, {"guess", session.guessAtCause}}}};
+    Cause unexplained{{&kUnexplained, {}, {{"backend", backend}, {"guess", session.guessAtCause}}}};
     if (backend != kCpu) return unexplained;
     if (level == "disabled" || level == "basic") return Cause{{&kLevel, {}, {{"level", std::string(level)}}}};
     if (!hasIntegerKernel(type) && !onlyMovesValues(type)) return Cause{{&kNoIntegerForm}};

@@ -47,7 +47,7 @@ public:
             for (const NodeId id : *list) pairByName(id);
         }
         findNamesakes();
-        for (auto id = m_order.rbegin(); id != m_order.rend(); ++id) passBack(*id);
+        for (const NodeId id : std::vector(m_order.rbegin(), m_order.rend())) passBack(id);
         for (const NodeId id : m_order) pairByPlace(id);
         const bool hasChannelsLast =
             std::ranges::any_of(m_order, [&](NodeId id) { return worksChannelsLast(m_graph[id]); });

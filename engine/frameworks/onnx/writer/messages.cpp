@@ -6,6 +6,7 @@
 #include "engine/editing/casts.h"
 #include "engine/frameworks/onnx/ops/types.h"
 #include "engine/frameworks/onnx/reader/tensors.h"
+#include "engine/run/reference/common.h"
 #include "kernels/tensor/tensor.h"
 
 namespace kernelscope::onnx_writer {
@@ -42,7 +43,7 @@ bool setTensor(onnx::TensorProto& tensor, const Json& value) {
     const Json::Array& items = value["values"].items();
     if (!Tensor::canHold(dtype) || shape.elements() != std::ssize(items)) return false;
     std::vector<double> numbers;
-    for (const Json& item : items) numbers.push_back(item.asNumber().value_or(item.isTrue() ? 1 : 0));
+    for (const Json& item : items) numbers.push_back(reference::numberOf(item).value_or(0));
     const auto integers = dtype == DType::Int64 ? value["values"].asInts() : std::nullopt;
     const Tensor elements =
         integers ? Tensor::fromIntegers(shape, *integers) : Tensor::fromNumbers(dtype, shape, numbers);

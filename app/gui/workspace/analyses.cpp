@@ -1,21 +1,24 @@
-#include "app/gui/workspace/findings.h"
+#include "app/gui/workspace/analyses.h"
 
 #include "app/gui/base/job.h"
 #include "engine/catalog.h"
+#include "engine/reports/verdict.h"
 #include "engine/session/as_it_runs.h"
 
 namespace kernelscope {
 
-Findings::Findings(std::shared_ptr<const Document> document, const Analysis* previous, Progress& progress) {
+Analyses::Analyses(std::shared_ptr<const Document> document, const Analysis* previous, Progress& progress) {
     written.analysis = freedInBackground(analyse(std::move(document), progress, previous));
     progress.step("Finding problems");
-    written.problems = std::make_shared<const std::vector<Problem>>(findProblems(*written.analysis));
+    written.findings = std::make_shared<const std::vector<Finding>>(findingsOf(*written.analysis));
+    verdict = verdictOf(*written.analysis, *written.findings);
     if (!canShowAsItRuns(*written.analysis)) return;
     running.analysis = freedInBackground(asItRuns(*written.analysis, progress));
-    running.problems = running.analysis->givenProblems;
+    running.findings =
+        std::make_shared<const std::vector<Finding>>(withNodesOf(*written.findings, *running.analysis->givenProblems));
 }
 
-void Findings::compareWith(std::shared_ptr<const Analysis> baseline, Progress& progress) {
+void Analyses::compareWith(std::shared_ptr<const Analysis> baseline, Progress& progress) {
     written.compared = std::move(baseline);
     written.difference = std::make_shared<const Difference>(diff(*written.compared, *written.analysis));
     if (!running.analysis) return;
@@ -28,7 +31,7 @@ void Findings::compareWith(std::shared_ptr<const Analysis> baseline, Progress& p
     running.difference = std::make_shared<const Difference>(std::move(difference));
 }
 
-void Findings::endComparison() {
+void Analyses::endComparison() {
     for (Side* side : {&written, &running}) {
         side->compared.reset();
         side->difference.reset();
