@@ -1,8 +1,10 @@
 #include <QApplication>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QTableWidget>
 #include <QTest>
 
+#include "app/gui/canvas/graph_canvas.h"
 #include "engine/analysis/diff.h"
 #include "engine/catalog.h"
 #include "tests/gui/window_driver.h"
@@ -103,7 +105,7 @@ private slots:
         user.press(Qt::Key_F2);
         user.enter("squared");
         user.clickTab("JSON");
-        auto* editor = user.window.findChild<QPlainTextEdit*>();
+        auto* editor = &user.find<QPlainTextEdit>("JSON text");
         QVERIFY(editor->toPlainText().contains("squared"));
 
         editor->moveCursor(QTextCursor::Start);
@@ -197,6 +199,7 @@ private slots:
         const QTemporaryDir folder;
         WindowDriver user;
         user.open("sample:reduction");
+        user.press({"Ctrl+G"});
         user.clickButton("Reduce precision");
         user.command("Compare with a File");
         user.enter(testing::copyOfSample(folder, "reduction"));
@@ -211,10 +214,31 @@ private slots:
         WindowDriver user;
         user.open("sample:reduction");
         user.command("Edit the Op's Kernels");
-        auto* editor = QApplication::activeModalWidget()->findChild<QPlainTextEdit*>();
-        editor->setPlainText(editor->toPlainText().replace("float16", "float32"));
+        auto& table = user.find<QTableWidget>("Kernel table");
+        table.item(0, 1)->setText("float32:NC1HWC9");
+        user.clickButton("Apply");
+        QVERIFY(table.isVisible());
+        QCOMPARE(user.analysis().statusOf(user.id("pool")), Status::Reduced);
+        for (const int ports : {1, 2}) table.item(0, ports)->setText("float32:NC1HWC0");
         user.clickButton("Apply");
         QCOMPARE(user.analysis().statusOf(user.id("pool")), Status::Exact);
+    }
+
+    void severalNodesChangeInOneStep() {
+        WindowDriver user;
+        user.open("sample:reduction");
+        user.press({"Ctrl+0"});
+        user.clickNode("relu");
+        GraphCanvas& canvas = user.window.canvas();
+        QTest::mouseClick(&canvas, Qt::LeftButton, Qt::ShiftModifier, canvas.rectOf(user.id("tanh")).center());
+        user.settle();
+        QCOMPARE(user.workspace.focus().nodes().size(), 2U);
+        user.press(Qt::Key_F2);
+        user.fill("Op", "Sigmoid");
+        for (const char* name : {"relu", "tanh"}) QVERIFY(user.analysis().graph[user.id(name)].op == "Sigmoid");
+        canvas.setFocus();
+        user.press({"Ctrl+Z"});
+        QVERIFY(user.analysis().graph[user.id("tanh")].op == "Tanh" && !user.workspace.modified());
     }
 
     void aSymbolicDimensionIsPinned() {

@@ -117,8 +117,9 @@ private slots:
         user.command("Load a Profile");
         user.enter(file);
         QCOMPARE(user.window.canvas().colourBy(), ColourBy::Number);
-        QVERIFY(
-            user.table("Problem list").cell(user.rowWith("Problem list", 0, "AICPU"), 3).text.startsWith("Harmless"));
+        QVERIFY(user.table("Finding list")
+                    .cell(user.rowWith("Finding list", 0, "AICPU"), 0)
+                    .text.startsWith("Needs no action"));
         QVERIFY(!user.window.isWindowModified());
     }
 };

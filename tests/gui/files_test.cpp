@@ -248,7 +248,7 @@ private slots:
         user.enter(toQString(findReportFormat("json").title));
         user.enter(m_folder->filePath("part.json"));
         const std::string part = bytesOfFile(m_folder->filePath("part.json"));
-        QVERIFY(part.find("MaxPool") != std::string::npos && part.find("Tanh") == std::string::npos);
+        QVERIFY(part.find(R"("MaxPool")") != std::string::npos && part.find(R"("Tanh")") == std::string::npos);
     }
 
     void theDocksAreRemembered() {
@@ -257,14 +257,14 @@ private slots:
             WindowDriver user;
             user.window.resumeSession();
             user.open(m_file);
-            user.command("Show the Outline");
+            user.command("Show the Findings");
             width = user.find("Inspector dock").width();
             user.press({"Ctrl+Q"});
         }
         WindowDriver user;
         user.window.resumeSession();
         user.open(m_file);
-        QVERIFY(!user.find("Outline dock").isVisible() && user.find("Inspector dock").isVisible());
+        QVERIFY(!user.find("Findings dock").isVisible() && user.find("Inspector dock").isVisible());
         QCOMPARE(user.find("Inspector dock").width(), width);
     }
 

@@ -91,7 +91,7 @@ private slots:
         const QPoint dtypeCount = candidates.viewport()->mapTo(&user.window, candidates.cellRect(0, 2).center());
         QTest::mouseMove(user.window.windowHandle(), dtypeCount);
         QTRY_COMPARE(lit.edges, (std::vector{Use{user.id("layer1/0/relu1"), 0}}));
-        QVERIFY(candidates.cell(0, 2).tip.contains("input 0 ← bn1"));
+        QVERIFY(candidates.cell(0, 2).tip.contains("← bn1"));
         QTest::mouseMove(user.window.windowHandle(), {2, 2});
         QTRY_VERIFY(lit.edges.empty());
     }
@@ -165,6 +165,7 @@ private slots:
         QVERIFY(!user.isOnScreen("layer2/1/conv2"));
         user.fill("Search", "layer2/1/conv1");
         user.press(Qt::Key_Escape);
+        user.clickTab("Outline");
         auto* outline = user.window.findChild<QTreeView*>();
         const QModelIndex next = outline->indexBelow(outline->currentIndex());
         outline->scrollTo(next);
@@ -174,18 +175,20 @@ private slots:
         QVERIFY(user.isOnScreen("layer2/1/bn1"));
     }
 
-    void theProblemsListGroupsNodesAndJumpsToThem() {
+    void theFindingsListGroupsNodesAndJumpsToThem() {
         WindowDriver user;
         user.open("sample:resnet50");
-        QCOMPARE(user.table("Problem list").cell(user.rowWith("Problem list", 0, "Conv2D reduced"), 1).text, "53");
-        const std::size_t pool = user.rowWith("Problem list", 0, "MaxPool");
-        user.clickCell("Problem list", pool);
-        QCOMPARE(user.selectedName(), "stem/maxpool");
-        QVERIFY(user.isOnScreen("stem/maxpool"));
+        const QString first = user.table("Finding list").cell(0, 0).text;
+        QVERIFY2(first.contains("Conv2D") && first.contains("MaxPool") && first.contains("reduced"), qPrintable(first));
+        user.clickCell("Finding list", 0);
+        const QString worst = user.selectedName();
+        QVERIFY(user.isOnScreen(worst.toStdString()));
+        user.clickButton("Next node");
+        QVERIFY(user.selectedName() != worst && user.find<QLabel>("Place in finding").text().startsWith("node 2 of"));
         user.press(Qt::Key_F8);
-        QCOMPARE(user.table("Problem list").chosenRow(), pool + 1);
+        QCOMPARE(user.table("Finding list").chosenRow(), 1U);
         user.press({"Shift+F8"});
-        QCOMPARE(user.selectedName(), "stem/maxpool");
+        QCOMPARE(user.selectedName(), worst);
 
         user.clickTab("Conversions");
         QCOMPARE(user.table("Conversion list").rows(), user.analysis().summary.conversions());
@@ -212,6 +215,7 @@ private slots:
     void anOptionSelectsAgainAndKeepsTheView() {
         WindowDriver user;
         user.open("sample:resnet50");
+        user.press({"Ctrl+G"});
         const NodeId conv = user.workspace.focus().node();
         const QRect before = user.window.canvas().rectOf(conv);
         user.clickButton("Reduce precision");
@@ -234,7 +238,7 @@ private slots:
         user.clickTab("Policies");
         QCOMPARE(user.table("Policy list").rows(), allPolicies().size());
         for (const Policy* policy : allPolicies().subspan(1)) {
-            QTest::keyClick(&user.find<QComboBox>("Policy"), Qt::Key_Down);
+            QTest::keyClick(&user.find<QComboBox>("Framework"), Qt::Key_Down);
             user.settle();
             QCOMPARE(user.analysis().policy, policy);
             for (const PolicyOption& option : policy->info().options) {

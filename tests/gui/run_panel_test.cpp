@@ -86,7 +86,8 @@ private slots:
         QTest::mouseClick(nodes->viewport(), Qt::LeftButton, {}, nodes->cellRect(2, 0).center());
         bench.settle();
         QCOMPARE(bench.selectedName(), "scale");
-        QVERIFY(bench.answer().startsWith("scale inherits what went wrong in blur"));
+        QVERIFY(bench.answer().startsWith("blur overflows in float16"));
+        QVERIFY(bench.part<MarkedLabel>("runNodeAnswer")->text().startsWith("scale inherits what went wrong in blur"));
 
         bench.click("runColour");
         QCOMPARE(bench.window.canvas().colourBy(), ColourBy::Number);

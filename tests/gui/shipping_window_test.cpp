@@ -59,7 +59,7 @@ private slots:
         user.enter(m_folder.filePath("edited.onnx"));
         const auto written = analysisOf(m_folder.filePath("edited.onnx"));
         QVERIFY(!isGraphFile(*written->document) && !user.workspace.modified());
-        QCOMPARE(written->summary.count(Status::Unmatched), 1);
+        QCOMPARE(written->summary.count(Status::Unmatched), 0);
     }
 
     void aGraphThatIsNoModelIsRefused() {

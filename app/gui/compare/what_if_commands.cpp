@@ -19,6 +19,7 @@ namespace kernelscope {
 WhatIfCommands::WhatIfCommands(Workspace& workspace, QWidget& window, Commands& commands)
     : QObject(&window), m_workspace(workspace), m_window(window), m_job(workspace.activity()) {
     QMenu& menu = commands.whatIf;
+    commands.add(menu, "Compare with Another &Release…", {}, Needs::Graph, [this] { askForRelease(); });
     commands.add(menu, "Try Another &Option, Registry or Policy…", {}, Needs::Graph, [this] { askForSetting(); });
     commands.add(menu, "Turn a &Backend Off or On…", {}, Needs::Graph, [this] { askForBackend(); });
     commands.add(menu, "Change an &Input's Dtype…", {}, Needs::Graph, [this] { askForInputDType(); });
@@ -35,6 +36,18 @@ WhatIfCommands::WhatIfCommands(Workspace& workspace, QWidget& window, Commands& 
 
 void WhatIfCommands::tryTarget(const QString& title, TargetChange change) {
     m_workspace.changeTarget(title, std::move(change), true);
+}
+
+void WhatIfCommands::askForRelease() {
+    const Analysis& analysis = *m_workspace.written();
+    std::vector<PickerItem> items;
+    for (const std::string& registry : builtInRegistries(*analysis.policy)) {
+        if (registry != analysis.registry->info.name) items.push_back({toQString(registry)});
+    }
+    if (items.empty()) return emit m_workspace.remarked("No other release of this framework is built in");
+    askToPick(m_window, "Compare with the release", items, [this, items](std::size_t index, const QString&) {
+        tryTarget("Use " + items[index].name, {.registry = items[index].name.toStdString()});
+    });
 }
 
 void WhatIfCommands::askForSetting() {

@@ -19,6 +19,7 @@ public:
 
 private:
     void tryTarget(const QString& title, TargetChange change);
+    void askForRelease();
     void askForSetting();
     void askForBackend();
     void askForInputDType();

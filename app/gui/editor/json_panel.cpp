@@ -49,6 +49,7 @@ JsonPanel::JsonPanel(Workspace& workspace)
       m_readJob(workspace.activity(), Job::Stake::UsersWork) {
     m_editor->setAccessibleName("The graph file's text");
     m_editor->setFont(monoFont());
+    m_editor->setObjectName("JSON text");
     m_editor->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_editor->setTabChangesFocus(true);
     m_error->setObjectName("JSON error");

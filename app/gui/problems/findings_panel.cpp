@@ -8,6 +8,7 @@
 #include "app/gui/inspector/node_facts.h"
 #include "app/gui/widgets/data_table.h"
 #include "app/gui/widgets/labels.h"
+#include "app/gui/widgets/terms.h"
 #include "app/gui/workspace/workspace.h"
 #include "engine/drawing/look.h"
 #include "engine/reports/verdict.h"
@@ -18,10 +19,11 @@ namespace {
 TableCell findingCell(const Finding& finding) {
     const QString title = (finding.harmless ? "Needs no action: " : "") + lineOf(finding.title);
     const QString cost = toQString(costTextOf(finding));
-    return {.text = title + '\n' + cost,
-            .tip = QStringList{title, cost, lineOf(finding.cause)}.join('\n'),
-            .mark = markOfProblem(finding.kind),
-            .faded = finding.harmless};
+    return {
+        .text = title + '\n' + cost,
+        .tip = QStringList{title, cost, lineOf(finding.cause), termsExplained(title + ' ' + cost)}.join('\n').trimmed(),
+        .mark = markOfProblem(finding.kind),
+        .faded = finding.harmless};
 }
 
 }  // namespace

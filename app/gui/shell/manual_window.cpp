@@ -3,8 +3,7 @@
 #include <QImage>
 #include <QShortcut>
 
-// A static library's resources are linked only if something names them.
-static void linkManual() { Q_INIT_RESOURCE(manual); }
+#include "app/gui/widgets/terms.h"
 
 namespace kernelscope {
 namespace {
@@ -14,7 +13,7 @@ constexpr int kWidth = 900, kHeight = 680, kMargin = 24;
 }  // namespace
 
 ManualWindow::ManualWindow(QWidget& parent) : QTextBrowser(&parent) {
-    linkManual();
+    loadManual();
     setObjectName("Manual");
     setWindowFlag(Qt::Window);
     setWindowTitle("Kernelscope's manual – Alt+Left goes back");

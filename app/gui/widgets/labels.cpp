@@ -5,10 +5,13 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QFontDatabase>
+#include <QHelpEvent>
 #include <QPainter>
 #include <QToolButton>
+#include <QToolTip>
 
 #include "app/gui/widgets/painting.h"
+#include "app/gui/widgets/terms.h"
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -115,6 +118,13 @@ TextLabel::TextLabel(Style style, const QString& text) {
 void TextLabel::say(const QString& text) {
     setText(breakable(text));
     if (parentWidget()) setVisible(!text.isEmpty());
+}
+
+bool TextLabel::event(QEvent* event) {
+    const QString terms = event->type() == QEvent::ToolTip && toolTip().isEmpty() ? termsExplained(text()) : QString();
+    if (terms.isEmpty()) return QLabel::event(event);
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTip(terms), this);
+    return true;
 }
 
 ElidedLabel::ElidedLabel() { setTextFormat(Qt::PlainText); }

@@ -24,6 +24,10 @@ public:
     enum class Style : std::uint8_t { Plain, Muted, Strong, Heading, Mono };
     explicit TextLabel(Style style = Style::Plain, const QString& text = {});
     void say(const QString& text);
+
+protected:
+    /// Its tooltip explains the terms that it uses.
+    bool event(QEvent* event) override;
 };
 
 /// One line, cut in the middle where it does not fit; the tooltip has all of it.

@@ -88,13 +88,19 @@ private slots:
         QVERIFY(planFor(text.document()).empty());
     }
 
-    void noCastIsOfferedForTextOrForAWrongDeclaration() {
+    void noCastIsOfferedForText() {
         const std::vector<Fix> plan =
             planFor(readBytes(onnxBytes("g (string[2] x) => (bool[2] y) { y = Equal(x, x) }")));
         QCOMPARE(plan.size(), 1U);
         COMPARE_TEXT(plan[0].title, "Export or convert the model at opset 19");
         QVERIFY(plan[0].isAlternative && plan[0].optional);
-        QVERIFY(planFor(readBytes(onnxBytes("g (float[2] x) => (float16[2] y) { y = Relu(x) }"))).empty());
+    }
+
+    void aResultIsCastToWhatTheModelDeclares() {
+        const std::vector<Fix> plan = planFor(readBytes(onnxBytes("g (float[2] x) => (float16[2] y) { y = Relu(x) }")));
+        QCOMPARE(plan.size(), 1U);
+        QVERIFY(!plan[0].result->summary.fails());
+        COMPARE_TEXT(outputTypesOf(*plan[0].result), "float16 [2]");
     }
 
     void aLoopsParameterChangesWithWhatFeedsIt() {

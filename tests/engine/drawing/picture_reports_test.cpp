@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "engine/base/json_parser.h"
+#include "tests/engine/small_graphs.h"
 #include "tests/support/child_process.h"
 #include "tests/support/sketch.h"
 #include "tests/support/suites.h"
@@ -54,6 +55,13 @@ private slots:
             return report("pdf", *sketch.analysed()).count("/FontDescriptor\n");
         };
         QVERIFY(fontsFor("卷积") > fontsFor("conv"));
+    }
+
+    void everyPageOfAPdfIsA4() {
+        const QByteArray pdf = report("pdf", *testing::analysed(testing::readSample("resnet50")));
+        QCOMPARE_GE(pdf.count("/MediaBox"), 1);
+        QCOMPARE(pdf.count("/MediaBox [ 0 0 595"), pdf.count("/MediaBox"));
+        QCOMPARE_LE(pdf.count("/MediaBox"), 12);
     }
 
     void theSameInputGivesTheSameBytes_data() {

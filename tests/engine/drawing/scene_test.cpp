@@ -267,16 +267,20 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(Cancelled, layouter.place(kFork, progress));
     }
 
-    void fromAfarOnlyProblemsKeepTheirMarks() {
+    void fromAfarProblemsKeepTheirMarksAndLabelsCanBeRead() {
         const Scene scene = sceneOf(foldingOf(residualBlocks(2).analysed()));
         const Picture picture = drawScene(scene, lookOf(scene, {}, {}, lightPalette()), scene.bounds, 0.1);
-        std::size_t marks = 0;
+        std::size_t marks = 0, labels = 0;
         for (const auto& shape : picture.shapes) {
-            QVERIFY(!std::holds_alternative<TextShape>(shape));
+            if (const auto* label = std::get_if<TextShape>(&shape)) {
+                QCOMPARE_GE(label->size * 0.1, 10.0);
+                ++labels;
+            }
             const auto* path = std::get_if<PathShape>(&shape);
             marks += path && path->fill == inkOf(Mark::Reduced, lightPalette()) ? 1 : 0;
         }
         QCOMPARE(marks, 2U);
+        QCOMPARE_GE(labels, 2U);
     }
 
     void numbersColourOnALogarithmicScale() {

@@ -74,7 +74,7 @@ private slots:
     void aFailureNamesThePortAndWhatItTakes() {
         const Trace trace = traceOfN(graphWith("bfloat16").node("n", "Softmax", "x", "bfloat16"));
         QCOMPARE(describe(trace.verdict.why),
-                 "no CPU signature of Softmax takes bfloat16 at input 0, only float16, float32 or float64");
+                 "no CPU kernel of Softmax takes bfloat16 at input 0, only float16, float32 or float64");
     }
 
     void formerAttributesMayBeOperandsOrAttributes() {

@@ -34,14 +34,14 @@ private slots:
 
         const Trace& reshape = traceOf(*analysis, "c");
         QCOMPARE(reshape.verdict.selected, 1U);
-        QCOMPARE(describe(*reshape.refusalOf(0)), "input 0 is int32, but this signature has float32");
+        QCOMPARE(describe(*reshape.refusalOf(0)), "input 0 is int32, but this kernel has float32");
 
         QCOMPARE(signatureOf(*traceOf(*analysis, "d").selectedKernel()), "f32, f32, f32 -> f32");
         QCOMPARE(stateOf(*analysis, "h"), "float32:DefaultFormat");
 
         const Trace& sub = traceOf(*analysis, "e");
         QCOMPARE(sub.verdict.status, Status::Unmatched);
-        QCOMPARE(describe(sub.verdict.why), "no CPU signature of Sub takes float32 at input 0, only int32");
+        QCOMPARE(describe(sub.verdict.why), "no CPU kernel of Sub takes float32 at input 0, only int32");
         QCOMPARE(ruleIds(sub.notes), "mindspore-cpu.fails-later");
         QCOMPARE(analysis->summary.conversions(), 0U);
     }
@@ -105,7 +105,7 @@ private slots:
                                   .kernel("Pair", "CPU float32 float32 -> float32", R"("all_same": true)")
                                   .analysed();
         QCOMPARE(describe(*traceOf(*analysis, "n").refusalOf(0)),
-                 "the node has 2 inputs, but this signature has 3 inputs");
+                 "the node has 2 inputs, but this kernel has 3 inputs");
     }
 
     void aCheckedPortMustBeInTheDefaultFormat() {

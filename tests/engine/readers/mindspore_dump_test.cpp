@@ -2,6 +2,7 @@
 #include <QTest>
 
 #include "engine/analysis/explanation.h"
+#include "engine/analysis/problems.h"
 #include "engine/base/text.h"
 #include "engine/readers/protobuf_wire.h"
 #include "tests/engine/readers/opened_text.h"
@@ -224,5 +225,4 @@ private slots:
 };
 
 KERNELSCOPE_SUITE(MindSporeDumpTest)
-#include "engine/analysis/problems.h"
 #include "mindspore_dump_test.moc"

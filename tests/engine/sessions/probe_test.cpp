@@ -165,7 +165,7 @@ private slots:
         QCOMPARE(fixed(askingRuntime("relu_clip"), "Disable the optimiser FuseReluClip")->summary.launches, 2U);
         COMPARE_TEXT(launchesOf(*fixed(askingRuntime("skip_norm"), "Pin batch to 1, length to 128 and steps to 128")),
                      "SkipLayerNormalization(sum y)");
-        const auto widened = fixed(askingRuntime("half_gelu"), "Make the input x and 4 other sources float32");
+        const auto widened = fixed(askingRuntime("half_gelu"), "Make the input x and 4 other tensors float32");
         QCOMPARE(widened->summary.conversions(), 0U);
         COMPARE_TEXT(problemRulesOf(*widened), "onnxruntime.unfused.divisor");
     }
