@@ -3,6 +3,7 @@
     python tests/bench/irregular_graph.py --nodes 100000 > irregular.graph.json
 
 Each block has its own width, and one to four branches of random ops and lengths; some read a tensor from far back.
+With --tangled there are no blocks either: every node has its own shape, and one in twenty reads from anywhere before it.
 """
 
 import argparse
@@ -60,9 +61,31 @@ def irregular_graph(size: int, seed: int) -> dict[str, Any]:
     }
 
 
+def tangled_graph(size: int, seed: int) -> dict[str, Any]:
+    rng = random.Random(seed)
+    names, nodes = ["x"], []
+    for index in range(size):
+        inputs = [names[-1]]
+        if rng.random() < 0.4:
+            inputs.append(rng.choice(names if rng.random() < 0.125 else names[-8:]))
+        kind = rng.choice(BINARY if len(inputs) == 2 else UNARY)
+        names.append(f"n{index}")
+        outputs = [{"dtype": "float32", "shape": [8, index + 1]}]
+        nodes.append({"name": names[-1], "op": kind, "inputs": inputs, "outputs": outputs})
+    return {
+        "kernelscope_graph": 1,
+        "name": f"tangled-{size}",
+        "target": {"policy": "ascend"},
+        "sources": [{"name": "x", "kind": "input", "dtype": "float32", "shape": [8, 1]}],
+        "nodes": nodes,
+        "outputs": [names[-1]],
+    }
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--tangled", action="store_true")
     arguments = parser.parse_args()
-    json.dump(irregular_graph(arguments.nodes, arguments.seed), sys.stdout)
+    json.dump((tangled_graph if arguments.tangled else irregular_graph)(arguments.nodes, arguments.seed), sys.stdout)

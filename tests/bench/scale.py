@@ -3,7 +3,7 @@
     sudo apt install xvfb time && cmake --build build --target scale_bench
     python tests/bench/scale.py [--generator make_graph.py]
 
-The irregular graph is always measured. A generator that takes --shape, --nodes and --seed adds five more shapes.
+The irregular and the tangled graph are always measured. A generator that takes --shape, --nodes and --seed adds five more shapes.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 from processes import BIN, private_display, run, window
 
 SHAPES = ["resnet", "transformer", "training", "chain", "wide"]
+OWN_SHAPES = {"irregular": [], "tangled": ["--tangled"]}
 LOAD = "import json, sys, time; t = time.monotonic(); kept = json.load(open(sys.argv[1])); print(time.monotonic() - t)"
 COMMAND_LINE = ["graph", "select, s", "json.load, s", "ratio (≤ 1.5)", "to 10,000 nodes (≤ 13)", "MB (< 500)"]
 WINDOW = [
@@ -26,7 +27,7 @@ WINDOW = [
     "slowest search, ms (≤ 300)",
     "with neighbours",
     "frame at reading zoom, ms (≤ 16)",
-    "at any zoom, ms (≤ 33)",
+    "at any zoom, ms (≤ 16)",
     "longest stall, ms (< 100)",
 ]
 
@@ -34,9 +35,8 @@ WINDOW = [
 def graph_file(folder: Path, generator: Path | None, shape: str, nodes: int) -> Path:
     path = folder / f"{shape}-{nodes}.graph.json"
     if not path.exists():
-        script = (
-            [Path(__file__).with_name("irregular_graph.py")] if shape == "irregular" else [generator, "--shape", shape]
-        )
+        own = Path(__file__).with_name("irregular_graph.py")
+        script = [own, *OWN_SHAPES[shape]] if shape in OWN_SHAPES else [generator, "--shape", shape]
         path.write_bytes(
             subprocess.check_output([sys.executable, *map(str, script), "--nodes", str(nodes), "--seed", "1"])
         )
@@ -85,12 +85,12 @@ def print_table(heading: list[str], rows: list[list[str]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--generator", type=Path)
-    parser.add_argument("--shape", action="append", choices=[*SHAPES, "irregular"], help="only these")
+    parser.add_argument("--shape", action="append", choices=[*SHAPES, *OWN_SHAPES], help="only these")
     parser.add_argument("--folder", type=Path, help="keep the graphs here for the next run")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    shapes = arguments.shape or [*(SHAPES if arguments.generator else []), "irregular"]
-    if not arguments.generator and shapes != ["irregular"]:
+    shapes = arguments.shape or [*(SHAPES if arguments.generator else []), *OWN_SHAPES]
+    if not arguments.generator and not set(shapes) <= set(OWN_SHAPES):
         parser.error("these shapes need --generator")
     with tempfile.TemporaryDirectory() as temporary, private_display():
         results = []

@@ -77,9 +77,9 @@ public:
     }
 
     void runCommands() {
-        for (const char* name : {"Next Problem", "Next Problem", "Back", "Fold All", "Unfold All", "Format", "Dtype",
+        for (const char* name : {"Next Finding", "Next Finding", "Back", "Fold All", "Unfold All", "Format", "Dtype",
                                  "Outcome", "Label Every Edge", "Label Every Edge", "Step Through the Selection",
-                                 "Step Through the Selection", "Dark", "Light", "Next Problem", "Unfold All"}) {
+                                 "Step Through the Selection", "Dark", "Light", "Next Finding", "Unfold All"}) {
             act(name, [this, name] { actionNamed(name).trigger(); });
         }
         for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Backspace, Qt::Key_Return})

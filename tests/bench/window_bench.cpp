@@ -112,7 +112,7 @@ private:
         });
         measure("search that hits most ops", 1, [&](std::size_t) { focus.search("kind:op"); });
         focus.search({});
-        measure("next problem", kRepeats, [&](std::size_t) { m_workspace.stepThroughFindings(1); });
+        measure("next finding", kRepeats, [&](std::size_t) { m_workspace.stepThroughFindings(1); });
         for (QTabBar* tabs : m_window.findChildren<QTabBar*>()) {
             for (int tab = 1; tab < tabs->count(); ++tab) {
                 measure("show " + tabs->tabText(tab).toStdString(), 1,

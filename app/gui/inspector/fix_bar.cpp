@@ -13,15 +13,18 @@ namespace kernelscope {
 namespace {
 
 constexpr int kCodeLines = 7;
+constexpr int kLongestBrief = 56;  // in line heights, which is two lines of the dock
 /// More would stall the window while it is laid out. Copy takes all.
 constexpr qsizetype kLongestCodeShown = 20'000;
 
 }  // namespace
 
-FixBar::FixBar(Workspace& workspace, Form form) : m_workspace(workspace), m_buttons(newRow()), m_line(new ElidedLabel) {
+FixBar::FixBar(Workspace& workspace, Form form)
+    : m_workspace(workspace),
+      m_buttons(newRow()),
+      m_line(new TextLabel(form == Form::Full ? TextLabel::Style::Heading : TextLabel::Style::Plain)) {
     QBoxLayout* column = newColumn(this);
     m_line->setObjectName("Fix");
-    m_line->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     column->addWidget(m_line);
     FixSearch& fixes = workspace.fixes();
     m_buttons->addStretch(1);
@@ -41,10 +44,7 @@ FixBar::FixBar(Workspace& workspace, Form form) : m_workspace(workspace), m_butt
         m_code->setFixedHeight(kCodeLines * m_code->fontMetrics().height());
         m_copy = addButton(*m_buttons, "Copy the Code",
                            [&fixes] { QApplication::clipboard()->setText(fixes.fix().code + '\n'); });
-        QFont bold = font();
-        bold.setBold(true);
-        m_line->setFont(bold);
-        m_line->setForegroundRole(QPalette::PlaceholderText);
+
     } else {
         column->setContentsMargins(4, 0, 4, 2);
         m_buttons->addStrut(m_apply->sizeHint().height());
@@ -71,7 +71,7 @@ void FixBar::refresh() {
     m_preview->setVisible(state == State::Found);
     m_apply->setVisible(state == State::Found);
     if (!m_text) {
-        m_line->say(text);
+        m_line->say(fontMetrics().elidedText(text, Qt::ElideMiddle, kLongestBrief * fontMetrics().height()));
         return m_line->setToolTip(plainTip(QStringList{text, fix.effect, fix.risk, fix.marks}.join('\n').trimmed()));
     }
     const Finding& finding = (*m_workspace.findings())[*m_workspace.chosenFinding()];

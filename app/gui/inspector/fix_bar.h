@@ -8,7 +8,6 @@ class QToolButton;
 
 namespace kernelscope {
 
-class ElidedLabel;
 class TextLabel;
 class Workspace;
 
@@ -26,7 +25,7 @@ private:
 
     Workspace& m_workspace;
     QBoxLayout* m_buttons;
-    ElidedLabel* m_line;
+    TextLabel* m_line;
     TextLabel *m_cause = nullptr, *m_text = nullptr, *m_marks = nullptr;
     QPlainTextEdit* m_code = nullptr;
     QToolButton *m_find, *m_preview, *m_apply, *m_copy = nullptr;

@@ -5,12 +5,19 @@
 
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
+#include "engine/reports/verdict.h"
 
 namespace kernelscope {
 namespace {
 
 constexpr int kPatienceMilliseconds = 200;
 constexpr int kRemarkMilliseconds = 8000;
+
+/// It starts with the words of the target's control.
+QString provenanceText(const Analysis& analysis) {
+    const QString target = lineOf(targetTextOf(analysis)), source = lineOf(analysis.provenance());
+    return source.startsWith(target) ? source : target + ", by the policy " + source;
+}
 
 }  // namespace
 
@@ -64,7 +71,8 @@ StatusLine::StatusLine(Workspace& workspace)
     });
     connect(&workspace, &Workspace::opened, m_remark, &QLabel::clear);
     connect(&workspace, &Workspace::analysisChanged, this, [this] {
-        m_provenance->say(m_workspace.analysis() ? lineOf(m_workspace.analysis()->provenance()) : QString());
+        const auto& analysis = m_workspace.written();
+        m_provenance->say(analysis ? provenanceText(*analysis) : QString());
         showWork();
     });
     showWork();

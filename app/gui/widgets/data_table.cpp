@@ -9,6 +9,7 @@
 #include <QStyledItemDelegate>
 #include <QTextLayout>
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "app/gui/widgets/labels.h"
@@ -324,15 +325,19 @@ void DataTable::fitColumns() {
         spare -= widths.back();
         stretch += column.stretch;
     }
+    // A column that stretches also gives up to a third of its width, so that no other is pushed out of sight.
+    int overflow = -viewport()->width();
     for (int column = 0; column < std::ssize(widths); ++column) {
-        const int share = stretch > 0 ? std::max(spare, 0) * m_model->columns[column].stretch / stretch : 0;
-        setColumnWidth(column, widths[column] + share);
+        const int part = spare * m_model->columns[column].stretch;
+        const int share = stretch > 0 ? static_cast<int>(std::floor(static_cast<double>(part) / stretch)) : 0;
+        setColumnWidth(column, widths[column] + std::max(share, -widths[column] / 3));
+        overflow += columnWidth(column);
     }
     if (m_mostRows == 0) return;
     const int shown = static_cast<int>(std::clamp<std::size_t>(rows(), 1, m_mostRows));
     const int titles = horizontalHeader()->isHidden() && rows() > 0 ? 0 : horizontalHeader()->sizeHint().height();
     setFixedHeight(2 * frameWidth() + titles + shown * verticalHeader()->defaultSectionSize() +
-                   (spare < 0 && isVisible() ? horizontalScrollBar()->sizeHint().height() : 0));
+                   (overflow > 0 && isVisible() ? horizontalScrollBar()->sizeHint().height() : 0));
 }
 
 bool DataTable::viewportEvent(QEvent* event) {

@@ -149,8 +149,8 @@ void explainWin(const Release& release, const Query& query, std::size_t rival, c
 }  // namespace
 
 std::vector<ScorePosition> scorePositions() {
-    return {{"dtype", "The inputs that already lie in the kernel's dtype"},
-            {"format", "The inputs that already lie in the kernel's format"},
+    return {{"dtype", "The inputs that are already in the kernel's dtype"},
+            {"format", "The inputs that are already in the kernel's format"},
             {"priority", "The ports that the kernel has in the preferred format"},
             {"default", "The inputs that the kernel takes in the default format"},
             {"output", "The outputs that the kernel gives in their inferred dtype"}};
