@@ -71,7 +71,7 @@ std::string titleOf(const Trouble& trouble) {
         std::ranges::copy(trouble.reasons.front().args, std::back_inserter(worded.args));
         return describe(worded);
     }
-    if (trouble.refused) return fmt::format("{} is refused on loading", op);
+    if (trouble.refused) return fmt::format("{} is refused before a kernel is chosen", op);
     const bool hasDType = trouble.dtype != DType::Unknown;
     switch (trouble.kind) {
         case ProblemKind::NoKernel:

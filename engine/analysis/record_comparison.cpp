@@ -29,7 +29,8 @@ bool hasPorts(const Recorded& record) { return !record.inputs.empty() || !record
 Kernel kernelOf(const Recorded& record) { return {record.backend, record.inputs, record.outputs}; }
 
 std::string deedOf(const Recorded& record) {
-    if (record.status == Status::Unmatched) return record.refused ? "refused it on loading" : "found no kernel";
+    if (record.status == Status::Unmatched)
+        return record.refused ? "refused it before choosing a kernel" : "found no kernel";
     const std::string where = record.backend.empty() ? "" : fmt::format(" on {}", record.backend);
     if (hasPorts(record)) return fmt::format("chose {}{}", signatureOf(kernelOf(record)), where);
     if (record.status && record.status != Status::Exact)

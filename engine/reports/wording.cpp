@@ -18,7 +18,7 @@ std::string outcomeLine(const Summary& summary) {
         line += fmt::format("{}{} {}", separator, count, what);
         separator = ", ";
     };
-    add(summary.refused, "refused on loading");
+    add(summary.refused, "refused");
     add(summary.count(Status::Unmatched) - summary.refused, "with no kernel");
     for (const Status status : {Status::Unmapped, Status::Reduced, Status::Raised, Status::Unknown, Status::Exact})
         add(summary.count(status), nameOf(status));

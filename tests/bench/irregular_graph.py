@@ -3,7 +3,7 @@
     python tests/bench/irregular_graph.py --nodes 100000 > irregular.graph.json
 
 Each block has its own width, and one to four branches of random ops and lengths; some read a tensor from far back.
-With --tangled there are no blocks either: every node has its own shape, and one in twenty reads from anywhere before it.
+With --tangled there are no blocks either: every node has its own shape, and two in five also read from far back.
 """
 
 import argparse
@@ -67,7 +67,7 @@ def tangled_graph(size: int, seed: int) -> dict[str, Any]:
     for index in range(size):
         inputs = [names[-1]]
         if rng.random() < 0.4:
-            inputs.append(rng.choice(names if rng.random() < 0.125 else names[-8:]))
+            inputs.append(rng.choice(names if rng.random() < 0.125 else names[-120:]))
         kind = rng.choice(BINARY if len(inputs) == 2 else UNARY)
         names.append(f"n{index}")
         outputs = [{"dtype": "float32", "shape": [8, index + 1]}]

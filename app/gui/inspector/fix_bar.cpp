@@ -13,7 +13,7 @@ namespace kernelscope {
 namespace {
 
 constexpr int kCodeLines = 7;
-constexpr int kLongestBrief = 56;  // in line heights, which is two lines of the dock
+constexpr int kLongestBrief = 48;  // in line heights, which is two lines of the dock
 /// More would stall the window while it is laid out. Copy takes all.
 constexpr qsizetype kLongestCodeShown = 20'000;
 
@@ -47,6 +47,7 @@ FixBar::FixBar(Workspace& workspace, Form form)
 
     } else {
         column->setContentsMargins(4, 0, 4, 2);
+        m_line->setFixedHeight(2 * fontMetrics().lineSpacing());
         m_buttons->addStrut(m_apply->sizeHint().height());
     }
     column->addLayout(m_buttons);

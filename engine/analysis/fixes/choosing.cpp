@@ -129,6 +129,8 @@ std::string Chooser::obstacleTo(const Problem& problem) const {
     const NodeId first = problem.nodes.front();
     if (!m_typed.contains(first)) return "The node is not one of the model's own.";
     const Node& node = m_analysis.graph[first];
+    if (node.recorded && node.recorded->refused && !node.recorded->comparable)
+        return "The framework stopped before it chose a kernel, so mend what its message names.";
     const bool isStrange = problem.kind == ProblemKind::NoKernel && !node.body &&
                            m_analysis.trace(first).candidates.empty() &&
                            m_analysis.registry->entriesOf(node.op).empty();

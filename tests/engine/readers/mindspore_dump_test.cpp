@@ -172,7 +172,9 @@ private slots:
         const Node& node = analysis->graph[op];
         QVERIFY(node.op == "Add" && node.sourceLine == "net.py:12" && analysis->isRefused(op));
         QCOMPARE(analysis->graph.typeOf(node.inputs.at(1)).shape, Shape{4});
-        QVERIFY(findProblems(*analysis).at(0).cause.find("Shapes differ.") != std::string::npos);
+        const Problem problem = findProblems(*analysis).at(0);
+        QVERIFY(mentions(problem.cause, "Shapes differ.") &&
+                problem.title == "Add is refused before a kernel is chosen");
     }
 
     void mindIrAndTheBinaryGraphGiveTheSameVerdicts() {
