@@ -87,8 +87,8 @@ def search_click_and_read(page: Page) -> None:
 
     page.get_by_label("Search", exact=True).fill("")
     page.locator("#list button").first.click()
-    page.get_by_text("All problems").click()
-    expect(page.locator("#list-title")).to_contain_text("Problems")
+    page.get_by_text("All findings").click()
+    expect(page.locator("#list-title")).to_contain_text("Findings")
 
 
 def oddly_named_graph() -> str:
