@@ -13,7 +13,7 @@ using namespace records;
 
 constexpr Rule kNotCompared{"record.not-compared",
                             "{source} records that the framework {deed}; that is not compared, since {cause}", ""};
-constexpr Rule kNoPrediction{"record.no-prediction", "this is from {source}, and no prediction", ""};
+constexpr Rule kNoPrediction{"record.no-prediction", "this was read from {source}, not predicted", ""};
 constexpr Rule kAmongCandidates{"record.among-candidates", "that kernel is among the candidates of {registry}", ""};
 constexpr Rule kNotAmongCandidates{"record.not-among-candidates",
                                    "that kernel is not among the candidates of {registry}", ""};

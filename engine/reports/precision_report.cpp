@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kMostGroups = 12, kMostNames = 3, kMostTypes = 6;
 
 std::string errorPhrase(double error) {
-    return std::isfinite(error) ? "an error of " + errorText(error) : "infinities, NaNs or a wrong shape";
+    return std::isfinite(error) ? "an error of " + errorText(error) : "an unusable result (infinite, NaN or misshapen)";
 }
 
 /// JSON has no infinity.

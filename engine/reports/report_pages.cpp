@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/drawing/draw_scene.h"
 #include "engine/drawing/scene.h"
@@ -41,12 +42,13 @@ public:
         }
         addWholeGraph();
         for (std::size_t index = 0; index < m_pages.size(); ++index) {
-            m_pages[index].text.shapes.emplace_back(TextShape{{kPageWidth / 2, kBottom + kMargin / 2},
-                                                              fmt::format("{} of {}", index + 1, m_pages.size()),
-                                                              kSmall,
-                                                              Face::Plain,
-                                                              Align::Centre,
-                                                              m_palette.mutedText});
+            m_pages[index].text.shapes.emplace_back(
+                TextShape{{kPageWidth / 2, kBottom + kMargin / 2},
+                          fmt::format("Kernelscope {}, page {} of {}", programVersion(), index + 1, m_pages.size()),
+                          kSmall,
+                          Face::Plain,
+                          Align::Centre,
+                          m_palette.mutedText});
         }
         return std::move(m_pages);
     }
@@ -86,7 +88,7 @@ private:
             return textWidth(printable(line), kCode, Face::Mono) <= kWidth;
         };
         if (code.size() > kMostCodeLines || !std::ranges::all_of(code, fits))
-            return add("The lines to write do not fit on a page. The HTML and Markdown reports hold them.", kSmall);
+            return add("The fix's code is too long for a page. The HTML and Markdown reports hold it.", kSmall);
         for (const std::string& line : code) addLine(printable(line), kCode, Face::Mono, m_palette.text);
     }
 
@@ -134,11 +136,13 @@ private:
         std::map<std::string_view, std::map<std::string, std::size_t>> tallies;
         for (const NodeId op : m_request.ops()) ++tallies[m_analysis.graph[op].op.view()][outcomeOf(m_analysis, op)];
         if (!tallies.empty()) addHeading(m_request.only.empty() ? "Ops by type" : "The chosen ops by type");
+        std::string text;
         for (const auto& [op, outcomes] : tallies) {
             std::vector<std::string> parts;
             for (const auto& [outcome, count] : outcomes) parts.push_back(fmt::format("{} {}", count, outcome));
-            add(fmt::format("{}: {}", op, fmt::join(parts, "; ")), kBody);
+            text += fmt::format("{}: {}. ", op, fmt::join(parts, "; "));
         }
+        add(text, kBody);
     }
 
     const ReportRequest& m_request;

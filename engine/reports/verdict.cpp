@@ -52,7 +52,7 @@ std::string sentenceOf(const Analysis& analysis, const std::vector<Finding>& fin
     const std::string target = targetTextOf(analysis);
     const Harm harm = findings.empty() ? Harm::None : findings.front().harm;
     const bool isRecorded = !findings.empty() && findings.front().evidence == Basis::Recorded;
-    const std::string reasons = fmt::format(" The reasons follow {}.", target);
+    const std::string reasons = fmt::format(" It is explained by the rules of {}.", target);
     if (harm == Harm::DoesNotRun) {
         if (analysis.session && analysis.session->failure)
             return fmt::format("It does not load in {}: {}.", target, troubleOf(findings));
@@ -76,14 +76,18 @@ std::string sentenceOf(const Analysis& analysis, const std::vector<Finding>& fin
                               : isAllRecorded  ? "Every op got a kernel, as the record shows"
                                                : "It should run in " + target;
     const std::size_t count = countNeedingAction(findings);
-    const std::string rest = harm == Harm::None ? ", and nothing needs a change."
-                             : count == 1
-                                 ? fmt::format(", with one finding: {}.", phraseOf(findings.front()))
-                                 : fmt::format(", with {} findings. The worst: {}.", count, phraseOf(findings.front()));
+    const std::string rest =
+        harm == Harm::None ? fmt::format(", and {}nothing needs a change.", lacksRuntime(analysis) ? "as written " : "")
+        : count == 1       ? fmt::format(", with one finding: {}.", phraseOf(findings.front()))
+                           : fmt::format(", with {} findings. The worst: {}.", count, phraseOf(findings.front()));
     return start + rest + (isAllRecorded && !analysis.session ? reasons : "");
 }
 
 }  // namespace
+
+bool lacksRuntime(const Analysis& analysis) {
+    return !analysis.session && !isExcerpt(*analysis.document) && runtimeFor(*analysis.document);
+}
 
 std::string targetTextOf(const Analysis& analysis) {
     if (analysis.session) return analysis.session->origin;
@@ -105,7 +109,7 @@ std::string verdictOf(const Analysis& analysis, const std::vector<Finding>& find
     if (summary.fails() || analysis.session || summary.ops() == 0 || isExcerpt(*analysis.document)) return text;
     if (summary.assumed > 0 && summary.recorded < summary.ops())
         return text + fmt::format(" For {}, only the device can confirm the kernel.", counted(summary.assumed, "op"));
-    return runtimeFor(*analysis.document) ? text + " What the optimiser changes is unknown without a runtime." : text;
+    return lacksRuntime(analysis) ? text + " What the optimiser changes is unknown without a runtime." : text;
 }
 
 std::string costTextOf(const Finding& finding) {

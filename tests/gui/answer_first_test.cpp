@@ -44,6 +44,38 @@ private slots:
         QVERIFY(user.table("Changes").isVisible());
     }
 
+    void addingSamplesStartsTheSearchAndItsNotesAreWide() {
+        WindowDriver user;
+        user.open(pathText(sourcePath("tests/data/shipping/norm.onnx")));
+        user.clickTab("Precision");
+        user.command("Add Sample Inputs");
+        user.enter(pathText(sourcePath("tests/data/shipping/large.npz")));
+        const DataTable& groups = user.table("precisionGroups");
+        QCOMPARE_GT(groups.rows(), 1U);
+        QCOMPARE(groups.columnSpan(static_cast<int>(groups.rows()) - 1, 0), 3);
+    }
+
+    void anotherTargetsFirstFindingIsShown() {
+        WindowDriver user;
+        user.open(pathText(sourcePath("tests/data/onnxruntime/sessions/residual.onnx")));
+        QVERIFY2(verdictIn(user).contains("as written nothing needs a change"), qPrintable(verdictIn(user)));
+        user.command("Try Another Option");
+        user.enter("Use ascend-1.10");
+        QVERIFY2(user.answer().contains("reduced to float16"), qPrintable(user.answer()));
+    }
+
+    void aPastedErrorIsNotSaidToBeBeyondMending() {
+        WindowDriver user;
+        const QTemporaryDir folder;
+        const QString log = folder.filePath("error.log");
+        writeBytes(log.toStdString(),
+                   "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Erf(13) node with "
+                   "name 'erf'\n");
+        user.open(log);
+        QVERIFY2(user.find<QLabel>("Fix").text().contains("Open the model"),
+                 qPrintable(user.find<QLabel>("Fix").text()));
+    }
+
     void aRowOfOpsSearchesForItsNodes() {
         WindowDriver user;
         user.open("sample:resnet50");

@@ -63,6 +63,8 @@ RuntimeCommands::RuntimeCommands(Workspace& workspace, QWidget& window, Banner& 
 
 void RuntimeCommands::addCommands(Commands& commands) {
     QMenu& menu = commands.run;
+    commands.add(menu, "&Ask the Runtime", {}, Needs::Runtime,
+                 [this] { m_libraries.empty() ? tellHowToGetOne() : useLibrary(m_libraries.front().path); });
     commands.add(menu, "Choose a Runtime's &Library…", {}, Needs::Runtime, [this] { askForLibrary(); });
     commands.add(menu, "Choose a Runtime's &Python Environment…", {}, Needs::Runtime, [this] { askForEnvironment(); });
     commands.add(menu, "&Join an Optimised Graph…", {}, Needs::Runtime, [this] { askForSavedGraph(); });

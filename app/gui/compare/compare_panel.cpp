@@ -8,8 +8,19 @@
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
 #include "engine/analysis/diff.h"
+#include "engine/reports/verdict.h"
 
 namespace kernelscope {
+namespace {
+
+QString summaryOf(const Difference& difference, const Analysis& before, const Analysis& after) {
+    const std::string from = targetTextOf(before), to = targetTextOf(after);
+    return lineOf(fmt::format("{}{}.{}", from == to ? "" : fmt::format("From {} to {}: ", from, to),
+                              effectText(difference.before, difference.after),
+                              lacksRuntime(after) ? " What the optimiser changes is left out." : ""));
+}
+
+}  // namespace
 
 ComparePanel::ComparePanel(Workspace& workspace, QMenu& ways)
     : LazyPanel(workspace), m_effect(new ElidedLabel), m_table(new DataTable(workspace.activity(), "Changes")) {
@@ -29,7 +40,7 @@ ComparePanel::ComparePanel(Workspace& workspace, QMenu& ways)
 
 void ComparePanel::refresh() {
     const auto difference = m_workspace.difference();
-    m_effect->say(difference ? toQString(effectText(difference->before, difference->after)) : QString());
+    m_effect->say(difference ? summaryOf(*difference, *m_workspace.compared(), *m_workspace.analysis()) : QString());
     if (!difference)
         return m_table->presentNothing(
             "Preview a fix, ask a what-if or compare with another file, and the ops that change are listed here.");

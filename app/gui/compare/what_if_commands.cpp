@@ -46,7 +46,9 @@ void WhatIfCommands::askForRelease() {
     }
     if (items.empty()) return emit m_workspace.remarked("No other release of this framework is built in");
     askToPick(m_window, "Compare with the release", items, [this, items](std::size_t index, const QString&) {
-        tryTarget("Use " + items[index].name, {.registry = items[index].name.toStdString()});
+        const QString present = toQString(m_workspace.written()->registry->info.name);
+        tryTarget(QString("Use %1 in place of %2").arg(items[index].name, present),
+                  {.registry = items[index].name.toStdString()});
     });
 }
 

@@ -17,6 +17,12 @@ constexpr int kLongestBrief = 48;  // in line heights, which is two lines of the
 /// More would stall the window while it is laid out. Copy takes all.
 constexpr qsizetype kLongestCodeShown = 20'000;
 
+QString leadFor(const Finding& finding, const CheckedChange& fix) {
+    if (!fix.givesUpPrecision) return "Fix: ";
+    return finding.kind == ProblemKind::LostPrecision ? "Saves the Casts, not the precision: "
+                                                      : "Fix that loses precision: ";
+}
+
 }  // namespace
 
 FixBar::FixBar(Workspace& workspace, Form form)
@@ -62,9 +68,9 @@ void FixBar::refresh() {
     const State state = m_workspace.fixes().state();
     setVisible(state != State::NoProblem);
     if (state == State::NoProblem) return;
+    const Finding& finding = (*m_workspace.findings())[*m_workspace.chosenFinding()];
     const CheckedChange fix = state == State::Found ? m_workspace.fixes().fix() : CheckedChange();
-    const QString text = state == State::Found
-                             ? (fix.givesUpPrecision ? "Fix that loses precision: " : "Fix: ") + fix.title + '.'
+    const QString text = state == State::Found       ? leadFor(finding, fix) + fix.title + '.'
                          : state == State::Searching ? "Looking for a fix…"
                          : state == State::NoFix     ? "No fix was found. " + m_workspace.fixes().whyNoFix()
                                                      : "In a graph this large, a fix is looked for only on request.";
@@ -75,9 +81,9 @@ void FixBar::refresh() {
         m_line->say(fontMetrics().elidedText(text, Qt::ElideMiddle, kLongestBrief * fontMetrics().height()));
         return m_line->setToolTip(plainTip(QStringList{text, fix.effect, fix.risk, fix.marks}.join('\n').trimmed()));
     }
-    const Finding& finding = (*m_workspace.findings())[*m_workspace.chosenFinding()];
     m_line->say(lineOf(finding.title));
-    m_cause->say(lineOf(finding.cause));
+    // A log's diagnosis is already the inspector's answer.
+    m_cause->say(finding.reasons.empty() && finding.evidence == Basis::Recorded ? QString() : lineOf(finding.cause));
     m_text->say(QStringList{text, fix.effect, fix.risk}.join(' ').trimmed());
     m_marks->say(fix.marks);
     m_code->setPlainText(fix.code.size() > kLongestCodeShown ? "# Too long to show. Copy the Code takes it all."

@@ -61,8 +61,8 @@ std::vector<std::string> notesOf(const PrecisionResult& result) {
 
 TableCell groupCell(const PrecisionResult& result, const WideGroup& group, int column) {
     if (column == 0) return countCell(group.ops.size());
-    if (column == 1) return {.text = lineOf(group.why)};
-    return {.text = lineOf(opTypesOf(result.converted->document->graph, group.ops))};
+    if (column == 1) return {.text = lineOf(group.why), .wraps = true};
+    return {.text = lineOf(opTypesOf(result.converted->document->graph, group.ops)), .wraps = true};
 }
 
 }  // namespace
@@ -102,6 +102,9 @@ PrecisionPanel::PrecisionPanel(Workspace& workspace)
     connect(m_dtype, &QComboBox::currentIndexChanged, this, noteChange);
     connect(m_narrowsInterface, &QCheckBox::clicked, this, noteChange);
     connect(&m_job, &Job::cancelled, this, &PrecisionPanel::showAnswer, Qt::QueuedConnection);
+    connect(m_samples, &SampleButton::added, this, [this] {
+        if (isVisible()) find();
+    });
     connect(m_groups, &DataTable::rowChosen, this, &PrecisionPanel::showGroup);
     connect(&workspace, &Workspace::analysed, this, [this](bool sameGraph) {
         m_obstacle.reset();
@@ -115,6 +118,7 @@ PrecisionPanel::PrecisionPanel(Workspace& workspace)
 }
 
 void PrecisionPanel::layOut() {
+    m_groups->setLinesPerRow(2);
     m_findButton->setObjectName("precisionStart");
     m_answer->setObjectName("precisionAnswer");
     m_dtype->setAccessibleName("The narrow dtype");
@@ -201,12 +205,14 @@ void PrecisionPanel::adopt(std::shared_ptr<const PrecisionResult> result) {
             "The ops that must stay in float32 are listed here, each group with its reason.");
     }
     const std::vector<std::string> notes = notesOf(*m_result);
-    m_groups->present({{"Ops", 5}, {"Why they stay in float32", 30, 3}, {"Which", 14, 1}},
-                      m_result->groups.size() + notes.size(), [result = m_result, notes](std::size_t row, int column) {
-                          if (row < result->groups.size()) return groupCell(*result, result->groups[row], column);
-                          if (column != 0) return TableCell();
-                          return TableCell{.text = lineOf(notes[row - result->groups.size()]), .spans = true};
-                      });
+    m_groups->present(
+        {{"Ops", 5}, {"Why they stay in float32", 30, 3}, {"Which", 14, 1}}, m_result->groups.size() + notes.size(),
+        [result = m_result, notes](std::size_t row, int column) {
+            if (row < result->groups.size()) return groupCell(*result, result->groups[row], column);
+            if (column != 0) return TableCell();
+            return TableCell{
+                .text = lineOf(notes[row - result->groups.size()]), .faded = true, .wraps = true, .spans = true};
+        });
 }
 
 void PrecisionPanel::showAnswer() {

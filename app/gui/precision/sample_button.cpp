@@ -38,12 +38,13 @@ void SampleButton::askForFolder() {
 void SampleButton::add(const std::vector<std::string>& paths) {
     if (!m_workspace.document()) return;
     m_job.start([document = m_workspace.document(), paths](Progress&) { return samplesFrom(document->graph, paths); },
-                [this](const std::vector<InputSample>& added) {
+                [this](const std::vector<InputSample>& found) {
                     std::vector<InputSample> samples = m_workspace.document()->samples;
-                    for (const InputSample& sample : added) {
+                    for (const InputSample& sample : found) {
                         if (std::ranges::count(samples, sample) == 0) samples.push_back(sample);
                     }
                     setSamples("Add sample inputs", std::move(samples));
+                    emit added();
                 });
 }
 

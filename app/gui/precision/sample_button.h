@@ -18,6 +18,9 @@ public:
     void askForFiles();
     void askForFolder();
 
+signals:
+    void added();
+
 private:
     void add(const std::vector<std::string>& paths);
     void setSamples(const QString& title, std::vector<InputSample> samples);

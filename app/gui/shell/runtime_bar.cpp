@@ -74,6 +74,12 @@ void RuntimeBar::refresh() {
     m_asItRuns->setEnabled(m_workspace.canShowRunning());
     m_asItRuns->setChecked(m_workspace.showsRunning());
     m_asWritten->setChecked(!m_workspace.showsRunning());
+    // In a dark theme a pressed button looks much like the other.
+    for (QToolButton* button : {m_asWritten, m_asItRuns}) {
+        QFont face = font();
+        face.setBold(button->isChecked());
+        button->setFont(face);
+    }
 }
 
 void RuntimeBar::addChoice(const QString& text, const QString& tip, std::function<void()> choose) {
@@ -101,7 +107,7 @@ void RuntimeBar::listRuntimes() {
     }
     addChoice("A library…", {}, [this] { m_commands.askForLibrary(); });
     addChoice("A Python environment…", {}, [this] { m_commands.askForEnvironment(); });
-    addChoice("A graph that one saved…", {}, [this] { m_commands.askForSavedGraph(); });
+    addChoice("An optimised model…", {}, [this] { m_commands.askForSavedGraph(); });
     if (!request.library.empty()) addChoice("Session options…", {}, [this] { m_commands.askForOptions(); });
     addChoice("How to get one…", {}, [this] { m_commands.tellHowToGetOne(); });
     m_runtimes->setCurrentIndex(current);

@@ -46,9 +46,10 @@ QString conversionsText(const Summary& summary) {
     if (summary.conversions() == 0) return summary.unknown > 0 ? "No conversions known" : "No conversions";
     QString text = groupedNumber(summary.conversions()) + (summary.conversions() == 1 ? " conversion" : " conversions");
     if (summary.convertedBytes > 0)
-        text += (summary.unsizedConversions > 0 ? ", more than " : ", about ") +
+        text += (summary.unsizedConversions > 0 ? ", at least " : ", about ") +
                 toQString(bytesText(summary.convertedBytes));
-    if (summary.conversionsOfWeights > 0) text += "; " + groupedNumber(summary.conversionsOfWeights) + " of weights";
+    if (summary.conversionsOfWeights > 0)
+        text += "; " + groupedNumber(summary.conversionsOfWeights) + " convert weights";
     return text;
 }
 

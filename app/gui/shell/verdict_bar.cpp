@@ -10,6 +10,8 @@
 #include "app/gui/widgets/labels.h"
 #include "app/gui/widgets/painting.h"
 #include "app/gui/workspace/workspace.h"
+#include "engine/records/log_reader.h"
+#include "engine/reports/verdict.h"
 #include "engine/writers/model_writer.h"
 
 namespace kernelscope {
@@ -34,6 +36,9 @@ VerdictBar::VerdictBar(Workspace& workspace, Commands& commands)
     QBoxLayout* row = newRow(this);
     row->setContentsMargins(8, 2, 4, 2);
     row->addWidget(m_text, 1, Qt::AlignVCenter);
+    m_askRuntime = addButton(*row, "Ask the Runtime", [&commands] { commands.named("Ask the Runtime").trigger(); });
+    m_askRuntime->setToolTip(
+        "See what really runs, with the first runtime that is found here. Target lists the others.");
     m_saveMended = addButton(*row, "Save Mended…", [&commands] { commands.named("Save the Mended Model…").trigger(); });
     m_saveMended->setToolTip("Write a copy of the model with every fix that keeps its precision  Ctrl+M");
     m_previewFixes = addButton(*row, "Try Every Fix", [&commands] { commands.named("Preview Every Fix").trigger(); });
@@ -54,7 +59,8 @@ void VerdictBar::refresh() {
     const bool mayMend = isOfFinding && harm != Harm::Unknown;
     const bool isModel = analysis->document->modelFile && writerFor(*analysis->document);
     m_saveMended->setVisible(mayMend && isModel);
-    m_previewFixes->setVisible(mayMend && !isModel);
+    m_previewFixes->setVisible(mayMend && !isModel && analysis->document->format != kFailureLogReader.name);
+    m_askRuntime->setVisible(isModel && lacksRuntime(*analysis));
     update();
 }
 

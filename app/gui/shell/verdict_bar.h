@@ -26,7 +26,7 @@ private:
 
     Workspace& m_workspace;
     MarkedLabel* m_text;
-    QToolButton *m_saveMended, *m_previewFixes;
+    QToolButton *m_askRuntime, *m_saveMended, *m_previewFixes;
     Status m_tone = Status::Exact;
 };
 

@@ -306,7 +306,7 @@ void DataTable::applySpans() {
     if (rows() > kShortTable) return;
     const int columns = static_cast<int>(m_model->columns.size());
     for (int row = 0; row < std::ssize(m_model->order); ++row) {
-        for (int column = 1; column + 1 < columns; ++column) {
+        for (int column = 0; column + 1 < columns; ++column) {
             if (!m_model->cells(m_model->order[row], column).spans) continue;
             setSpan(row, column, 1, columns - column);
             break;

@@ -128,6 +128,7 @@ void Workspace::askUsualRuntime() {
 }
 
 void Workspace::publish(Analyses analyses, std::optional<NodeId> first, bool sameGraph) {
+    const bool hadNoFinding = written() && writtenFindings()->empty();
     const NodeId selected = first ? *first : writtenSelection();
     const bool wasRunning = showsRunning();
     const Session* const before = written() ? written()->session.get() : nullptr;
@@ -141,7 +142,11 @@ void Workspace::publish(Analyses analyses, std::optional<NodeId> first, bool sam
     } else if (first || !keepsIds) {
         m_meant = selected;
     }
-    const bool selectsAnew = first || !keepsIds || (hasNewSession && m_showsWorst);
+    // Under another target, a graph that had no finding may have its first.
+    const bool hasFirstFinding =
+        !first && hadNoFinding && selected == NodeId::None && written() && !writtenFindings()->empty();
+    if (hasFirstFinding) m_meant = worstNode(*writtenFindings());
+    const bool selectsAnew = first || !keepsIds || hasFirstFinding || (hasNewSession && m_showsWorst);
     moveFocus(selectsAnew ? std::optional(shownNodeFor(*m_meant)) : std::nullopt);
     emit analysed(sameGraph);
     emit analysisChanged(sameGraph && keepsIds);

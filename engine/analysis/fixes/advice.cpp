@@ -87,7 +87,7 @@ std::string riskOf(const Proposal& proposal, const Analysis& before, const Analy
     for (const DTypeChange change : std::set(proposal.changes.begin(), proposal.changes.end())) {
         if (std::string risk = riskOf(change); !risk.empty()) sentences.push_back(std::move(risk));
     }
-    if (sentences.empty()) sentences.emplace_back("No value loses precision on the way in.");
+    if (sentences.empty()) sentences.emplace_back("No value is converted to a narrower dtype.");
     if (const std::int64_t old = weightBytes(before.graph), now = weightBytes(after.graph); now > old + old / 10)
         sentences.push_back(fmt::format("The weights grow from {} to {}.", bytesText(old), bytesText(now)));
     const auto feedsOther = [&](NodeId id) {

@@ -7,6 +7,7 @@
 #include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
 #include "engine/graph/narrowing.h"
+#include "engine/records/log_reader.h"
 #include "engine/writers/model_writer.h"
 
 namespace kernelscope::fixes {
@@ -34,7 +35,10 @@ Choice chooseAt(const Analysis& site, const Graph& typed, const Problem& problem
     const bool isModel = writerFor(*site.document) != nullptr;
     using Merit = std::tuple<bool, bool, std::size_t, bool, std::size_t, Loss, std::size_t>;
     std::multimap<Merit, Tried> ranked;
-    Choice choice{.whyNone = "No other dtype helps, whether at the cause or between Casts."};
+    Choice choice{.whyNone =
+                      site.document->format == kFailureLogReader.name
+                          ? "A log holds too little of the graph to try one. Open the model, and attach the log to it."
+                          : "No other dtype helps, whether at the cause or between Casts."};
     for (Proposal& proposal : proposalsFor(site, typed, problem, atCause, progress)) {
         if (std::ranges::any_of(proposal.changes, [](DTypeChange c) { return castRuinsValues(c.from, c.to); }))
             continue;

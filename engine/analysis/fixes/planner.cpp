@@ -24,7 +24,8 @@ bool isMendable(ProblemKind kind) {
 
 /// Empty if our rules can propose something.
 std::string whyRulesCannot(const Analysis& analysis, const Problem& problem) {
-    if (problem.nodes.empty() || !isMendable(problem.kind)) return "No change of the graph that we know mends this.";
+    if (problem.nodes.empty() || !isMendable(problem.kind))
+        return "This kind of finding cannot be mended automatically.";
     const Session* session = analysis.session.get();
     if (session && !session->canBeAskedAgain)
         return "A change cannot be checked against a saved graph. Choose a runtime.";

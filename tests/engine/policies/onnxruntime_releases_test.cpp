@@ -193,7 +193,7 @@ private slots:
             return answerOf(
                 *under("", fmt::format("g ({}[4] x) => (any y) {{ s = Mul(x, x)  y = ReduceMean(s) }}", dtype)));
         };
-        VERIFY_HOLDS(answerFor("float16"), "Mul may overflow float16");
+        VERIFY_HOLDS(answerFor("float16"), "Mul may overflow float16 once it leaves the CPU");
         COMPARE_TEXT(answerFor("float"), "");
     }
 

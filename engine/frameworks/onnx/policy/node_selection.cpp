@@ -129,9 +129,11 @@ constexpr Rule kSquareOverflows{
     "onnxruntime.square-overflows",
     "this {op} squares float16 values for a mean, as a spelled-out norm does, and the square of 256 is already past "
     "65504. A provider that computes it in float16 gets infinity; the CPU hides that by computing in float32. Keep the "
-    "norm in float32, or export it as LayerNormalization (opset 17). With sample inputs, `precision` finds which norms "
-    "need it",
+    "norm in float32, or export it as LayerNormalization (opset 17). Given sample inputs, the precision search finds "
+    "which norms need it",
     "", Rule::Role::Plain, "{op} may overflow float16"};
+constexpr Rule kSquareOverflowsElsewhere{kSquareOverflows.id, kSquareOverflows.sentence, "", Rule::Role::Plain,
+                                         "{op} may overflow float16 once it leaves the CPU"};
 constexpr Rule kBorrowedCpu{"onnxruntime.borrowed-cpu-kernels",
                             "the registry has no CPU kernels, so those of {registry} stand in", ""};
 
@@ -422,7 +424,10 @@ private:
             m_trace.warnings.push_back({&kSlowConvInteger});
         if (auto clash = m_hints.clash ? reasonOfClash(*m_hints.clash, m_definition, m_setting) : std::nullopt)
             m_trace.warnings.push_back(std::move(*clash));
-        if (m_hints.squaresForMean) m_trace.warnings.push_back({&kSquareOverflows, {}, {{"op", m_definition.op}}});
+        if (!m_hints.squaresForMean) return;
+        const bool isOnCpu = kernel && kernel->backend == kCpu;
+        m_trace.warnings.push_back(
+            {isOnCpu ? &kSquareOverflowsElsewhere : &kSquareOverflows, {}, {{"op", m_definition.op}}});
     }
 
     void refuse(Reason why, std::vector<Reason> cures) {

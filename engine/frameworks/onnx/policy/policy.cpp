@@ -246,8 +246,8 @@ public:
                          .fallback = Json::Array{"cpu"},
                          .choices = {Json::Array{"cpu"}, Json::Array{"cuda", "cpu"}}}},
             .caveats = {"This describes the graph as written. By default ONNX Runtime first folds and fuses nodes, so "
-                        "what runs can differ much. To see that, choose a runtime, in the window's toolbar or with "
-                        "--runtime, or join a graph that one has saved (--optimised)."}};
+                        "what runs can differ much. To see that, choose a runtime, or a model that it saved after "
+                        "optimising: under Target in the window, or with --runtime or --optimised."}};
         return kInfo;
     }
 

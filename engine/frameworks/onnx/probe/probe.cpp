@@ -78,7 +78,7 @@ void Probe::chooseProviders(const Json& opened) {
             for (const Json& name : offered) names.push_back(backendOf(name.text()).str());
             throw Error({.file = m_library.string(),
                          .cause = fmt::format("this runtime has no {} provider, only {}", provider, listed(names)),
-                         .hint = "Choose a runtime or a plug-in that has it, or give a graph that one has saved."});
+                         .hint = "Choose a runtime or a plug-in that has it, or give a model saved after optimising."});
         }
         const bool isFirst = m_appended.empty();
         m_appended.push_back(

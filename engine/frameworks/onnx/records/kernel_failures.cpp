@@ -41,9 +41,8 @@ std::optional<LogEntry> noImplementation(std::string_view /*before*/, Cursor& af
     entry->diagnosis = onnxruntime::adviceByOrigin(entry->op, entry->domain, false);
     if (!entry->diagnosis.empty()) return entry;
     const std::int64_t since = *parseInteger(version);
-    entry->diagnosis =
-        fmt::format("No provider has a kernel that fits {}, as it has been since opset {}. {}", entry->op, since,
-                    onnxruntime::kernelHistory(Symbol(entry->op), Symbol(entry->domain), since));
+    entry->diagnosis = fmt::format("No provider has a kernel that fits {} in its definition of opset {}. {}", entry->op,
+                                   since, onnxruntime::kernelHistory(Symbol(entry->op), Symbol(entry->domain), since));
     entry->withoutModel = "The message gives no dtype: open the model with this log to see which it is.";
     return entry;
 }
