@@ -151,7 +151,7 @@ void addGraphFields(Fields& fields, const Snapshot& analysis) {
 /// `textOf` tells what a node has, and `editOf` what the typed text asks of it.
 template <typename TextOf, typename EditOf>
 NodeField fieldOfAll(const QString& label, const QString& placeholder, const std::vector<NodeId>& nodes, TextOf textOf,
-                     EditOf editOf) {
+                     const EditOf& editOf) {
     const std::string_view first = textOf(nodes.front());
     const bool areAlike = std::ranges::all_of(nodes, [&](NodeId id) { return textOf(id) == first; });
     return {.label = label,
@@ -206,7 +206,7 @@ std::vector<NodeField> fieldsOf(const Snapshot& analysis, std::span<const NodeId
     fields.push_back(
         fieldOfAll("Run in", "a float dtype, between Casts", ops, nothing,
                    [analysis](NodeId id, const QString& text) { return runInDType(*analysis, id, typedDType(text)); }));
-    fields.push_back(fieldOfAll("Set attribute", "axis = [1]", ops, nothing, typedAttribute));
+    fields.push_back(fieldOfAll("Set attribute", "axis = [1]", ops, nothing, &typedAttribute));
     return fields;
 }
 

@@ -176,9 +176,12 @@ void CandidatesView::showCandidate(std::optional<std::size_t> candidate) {
     m_portsHeading->say(candidate ? QString("Kernel %1, port by port").arg(*candidate) : "Ports");
 
     const std::vector<PortRef> ports = m_tables->ports();
-    const auto converted = [&](PortRef port) { return m_tables->portCell(candidate, port, 1).text.count('\n') > 1; };
+    const auto isTall = [&](PortRef port) {
+        return m_tables->portCell(candidate, port, 0).text.count('\n') > 1 ||
+               m_tables->portCell(candidate, port, 1).text.count('\n') > 1;
+    };
     m_ports->setLinesPerRow(
-        std::ranges::any_of(std::span(ports).first(std::min<std::size_t>(ports.size(), 64)), converted) ? 3 : 2);
+        std::ranges::any_of(std::span(ports).first(std::min<std::size_t>(ports.size(), 64)), isTall) ? 3 : 2);
     m_ports->setEmptyText("The op has no ports.");
     m_ports->present(m_tables->portColumns(candidate), ports.size(),
                      [tables = m_tables, candidate, ports](std::size_t row, int column) {

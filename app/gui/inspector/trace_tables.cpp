@@ -63,9 +63,12 @@ void TraceTables::addScoreColumns(std::vector<TableColumn>& columns) const {
 }
 
 std::vector<TableColumn> TraceTables::candidateColumns() const {
-    std::vector<TableColumn> columns{
-        {"#", trace().candidates.size() > 100 ? 6 : 5, 0, "The order in which the framework looks"},
-        {"kernel", 20, 1, "Its inputs, then its outputs and its backend"}};
+    std::vector<TableColumn> columns{{"#",
+                                      trace().candidates.size() > 100  ? 6
+                                      : trace().candidates.size() > 10 ? 5
+                                                                       : 4,
+                                      0, "The order in which the framework looks"},
+                                     {"kernel", 20, 1, "Its inputs, then its outputs and its backend"}};
     addScoreColumns(columns);
     if (m_positions == 0) columns.push_back({"result", 22, 1});
     return columns;
@@ -190,13 +193,13 @@ std::vector<Use> TraceTables::edgesAt(PortRef port) const {
 QString TraceTables::nameOfPort(PortRef port) const {
     const Value value = valueAt(port);
     QString name = toQString(toText(port));
-    if (const std::string own = portNameOf(*m_analysis, m_op, port); !own.empty()) name += " (" + lineOf(own) + ")";
+    if (const std::string own = portNameOf(*m_analysis, m_op, port); !own.empty()) name += "\n(" + lineOf(own) + ")";
     if (port.side == Side::Output) return name;
     return name + (value.present() ? "\n← " + lineOf(shortName(m_analysis->graph[value.node].name)) : "\nabsent");
 }
 
 std::vector<TableColumn> TraceTables::portColumns(std::optional<std::size_t> candidate) const {
-    std::vector<TableColumn> columns{{"port", 10, 1},
+    std::vector<TableColumn> columns{{"port", 11, 1},
                                      {candidate ? "has, and takes" : "has", 17, 2,
                                       "How the value lay when the op was decided, then how the kernel wants it"}};
     if (candidate && trace().candidates[*candidate].credits) addScoreColumns(columns);

@@ -67,8 +67,8 @@ MainWindow::MainWindow(Workspace& workspace)
       m_bench(new QMainWindow),
       m_pages(new QStackedWidget),
       m_search(new QLineEdit),
-      m_overview(new PanelDock("Findings", {32, 11})),
-      m_right(new PanelDock("Inspector", {32, 26})),
+      m_overview(new PanelDock("Findings", {32, 12})),
+      m_right(new PanelDock("Inspector", {32, 25})),
       m_bottom(new PanelDock("Lists", {40, 9})) {
     m_commands->setParent(this);
     m_files->setParent(this);

@@ -200,6 +200,9 @@ DataTable::DataTable(Activity& activity, const QString& name)
     setLinesPerRow(1);
 
     QHeaderView& header = *horizontalHeader();
+    QFont titles = font();
+    if (titles.pointSizeF() > 0) titles.setPointSizeF(titles.pointSizeF() * 0.88);
+    header.setFont(titles);
     header.setMinimumSectionSize(1);
     header.setHighlightSections(false);
     header.setSortIndicator(-1, Qt::AscendingOrder);
@@ -319,9 +322,9 @@ void DataTable::fitColumns() {
     std::vector<int> widths;
     int spare = viewport()->width(), stretch = 0;
     for (const TableColumn& column : m_model->columns) {
-        widths.push_back(
-            std::max(column.characters * characterWidth, fontMetrics().horizontalAdvance(column.title) + 2) +
-            2 * kPadding);
+        widths.push_back(std::max(column.characters * characterWidth,
+                                  horizontalHeader()->fontMetrics().horizontalAdvance(column.title) + 2) +
+                         2 * kPadding);
         spare -= widths.back();
         stretch += column.stretch;
     }
