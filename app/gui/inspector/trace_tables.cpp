@@ -49,7 +49,7 @@ TraceTables::TraceTables(std::shared_ptr<const Analysis> analysis, NodeId op)
 QString TraceTables::scoresText() const {
     const auto isScored = [](const Candidate& one) { return one.credits.has_value(); };
     if (m_positions == 0 || std::ranges::count_if(trace().candidates, isScored) < 2) return {};
-    const QString rule = "Points are compared from the left, and the first column that differs decides (boxed).";
+    QString rule = "Points are compared from the left, and the first column that differs decides (boxed).";
     if (!m_deciding) return rule;
     const ScorePosition& score = m_analysis->policy->info().scorePositions[*m_deciding];
     return rule + QString(" Here that is “%1”: %2").arg(toQString(score.name), toQString(score.help));

@@ -5,6 +5,7 @@
 #include <QGuiApplication>
 #include <QPainter>
 #include <QPainterPath>
+#include <QPixmapCache>
 #include <cmath>
 
 #include "app/gui/widgets/painting.h"
@@ -20,6 +21,41 @@ QRectF onPixels(const QRectF& rect) {
     const QPointF corner(std::round(rect.x()), std::round(rect.y()));
     return {corner, QSizeF(std::max(std::round(rect.right()) - corner.x(), 1.0),
                            std::max(std::round(rect.bottom()) - corner.y(), 1.0))};
+}
+
+/// The smallest box with these corners.
+QPixmap cornersOf(const QColor& fill, const QColor& ink, int border, double radius) {
+    const QString key = QString::asprintf("corners %x %x %d %.1f", fill.rgba(), ink.rgba(), border, radius);
+    QPixmap corners;
+    if (QPixmapCache::find(key, &corners)) return corners;
+    const int size = 2 * static_cast<int>(std::ceil(radius + border));
+    corners = QPixmap(size, size);
+    corners.fill(Qt::transparent);
+    QPainter painter(&corners);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(border > 0 ? QPen(ink, border) : QPen(Qt::NoPen));
+    painter.setBrush(fill);
+    painter.drawRoundedRect(QRectF(border / 2.0, border / 2.0, size - border, size - border), radius, radius);
+    painter.end();
+    QPixmapCache::insert(key, corners);
+    return corners;
+}
+
+/// Smoothing every box's whole outline would be most of a frame's time, and only its corners need it.
+void drawFromCorners(QPainter& painter, const BoxShape& box, const QRect& rect, int border, double radius) {
+    const QColor fill = toQColor(box.fill), ink = toQColor(box.stroke.colour);
+    const QPixmap corners = cornersOf(fill, ink, border, radius);
+    const int side = corners.width() / 2, across = rect.width() - 2 * side, down = rect.height() - 2 * side;
+    painter.fillRect(rect.adjusted(0, side, 0, -side), fill);
+    for (const int far : {0, 1}) {
+        const int top = rect.y() + far * (side + down);
+        painter.fillRect(rect.x() + side, top, across, side, fill);
+        painter.drawPixmap(rect.x(), top, corners, 0, far * side, side, side);
+        painter.drawPixmap(rect.x() + side + across, top, corners, side, far * side, side, side);
+        if (border == 0) continue;
+        painter.fillRect(rect.x() + side, rect.y() + far * (rect.height() - border), across, border, ink);
+        painter.fillRect(rect.x() + far * (rect.width() - border), rect.y() + side, border, down, ink);
+    }
 }
 
 }  // namespace
@@ -69,6 +105,11 @@ void PicturePainter::draw(QPainter& painter, const BoxShape& box) const {
         if (inside.isValid()) painter.fillRect(inside, toQColor(box.fill));
         return;
     }
+    const int side = static_cast<int>(std::ceil(radius + width));
+    if (!isDot && !box.stroke.dashed && toQColor(box.fill).alpha() == 255 &&
+        2 * side <= std::min(rect.width(), rect.height()))
+        return drawFromCorners(painter, box, rect.toRect(), box.stroke.colour.visible() ? static_cast<int>(width) : 0,
+                               radius);
     if (box.stroke.colour.visible() && !isDot) rect.adjust(width / 2, width / 2, -width / 2, -width / 2);
     setPen(painter, box.stroke, width);
     painter.setBrush(box.fill.visible() ? QBrush(toQColor(box.fill)) : QBrush());
