@@ -3,7 +3,8 @@
     sudo apt install xvfb time && cmake --build build --target scale_bench
     python tests/bench/scale.py [--generator make_graph.py]
 
-The irregular and the tangled graph are always measured. A generator that takes --shape, --nodes and --seed adds five more shapes.
+The irregular and the tangled graph are always measured. A generator that takes --shape, --nodes and --seed adds five
+more shapes.
 """
 
 import argparse
