@@ -48,5 +48,5 @@ const char* getVersion() {
 extern "C" const void* OrtGetApiBase() {
     misbehave("");
     static const std::array<void*, 2> kBase{reinterpret_cast<void*>(getApi), reinterpret_cast<void*>(getVersion)};
-    return kBase.data();
+    return static_cast<const void*>(kBase.data());
 }

@@ -8,6 +8,7 @@
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
 #include "engine/analysis/diff.h"
+#include "engine/base/text.h"
 #include "engine/reports/verdict.h"
 
 namespace kernelscope {

@@ -7,6 +7,7 @@
 #include "engine/analysis/port_names.h"
 #include "engine/base/json_parser.h"
 #include "engine/base/resources.h"
+#include "engine/base/text.h"
 #include "engine/reports/report.h"
 #include "tests/engine/onnx/onnx_text.h"
 #include "tests/support/suites.h"
