@@ -2,40 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <map>
 
 #include "engine/base/json_parser.h"
 #include "engine/base/text.h"
 #include "engine/frameworks/mindspore/dumps/ir_syntax.h"
+#include "engine/records/table_text.h"
 
 namespace kernelscope {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
 constexpr int kMostTitleRows = 10;
-
-/// Takes one record of RFC 4180.
-std::vector<std::string> takeRecord(std::string_view& text, char separator) {
-    std::vector<std::string> cells(1);
-    bool quoted = false;
-    std::size_t at = 0;
-    for (; at < text.size() && (quoted || (text[at] != '\n' && text[at] != '\r')); ++at) {
-        if (text[at] == '"' && quoted && text.substr(at + 1).starts_with('"')) {
-            cells.back() += text[at++];
-        } else if (text[at] == '"' && (quoted || trimmed(cells.back()).empty())) {
-            quoted = !quoted;
-        } else if (text[at] == separator && !quoted) {
-            cells.emplace_back();
-        } else {
-            cells.back() += text[at];
-        }
-    }
-    text.remove_prefix(std::min(at + 1, text.size()));
-    for (std::string& cell : cells) cell = std::string(trimmed(cell));
-    return cells;
-}
 
 struct Columns {
     char separator = ',';
@@ -57,6 +35,8 @@ Columns columnsOf(std::vector<std::string> header, char separator) {
         }
         return std::nullopt;
     };
+    // A table with this column is the device's own, which another reader knows.
+    if (first({"inputdatatypes"})) return {};
     Columns columns{separator,
                     header.size(),
                     first({"fullopname", "fullkernelname", "opfullname", "opname", "kernelname", "nodename"}),
@@ -81,15 +61,6 @@ std::optional<Columns> takeHeader(std::string_view& text) {
         }
     }
     return std::nullopt;
-}
-
-std::optional<double> parseTime(std::string cell) {
-    // Times have no thousands, so a comma is a spreadsheet's decimal mark.
-    std::ranges::replace(cell, ',', '.');
-    double time = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), time);
-    const bool isTime = error == std::errc() && end == cell.data() + cell.size() && std::isfinite(time) && time >= 0;
-    return isTime ? std::optional(time) : std::nullopt;
 }
 
 /// The profiler's names for dtype codes, in order. It calls any later code UNKNOWN.
