@@ -1,6 +1,7 @@
 #include "engine/catalog.h"
 
 #include "engine/framework.h"
+#include "engine/frameworks/cann/framework.h"
 #include "engine/frameworks/mindspore/framework.h"
 #include "engine/frameworks/onnx/framework.h"
 #include "engine/frameworks/paddle/framework.h"
@@ -21,6 +22,7 @@ std::span<const Framework> allFrameworks() {
         mindSporeFramework(),
         paddleFramework(),
         onnxFramework(),
+        cannFramework(),
     };
     return kFrameworks;
 }

@@ -38,6 +38,9 @@ std::vector<std::pair<std::string, Input>> builtInRegistryFiles() {
 }
 
 Registry readRegistry(const Input& input) {
+    for (const Framework& framework : allFrameworks()) {
+        if (input.isFolder && framework.readInstallation) return framework.readInstallation(input);
+    }
     const std::string head = input.head();
     for (const RegistryFormat& format : allRegistryFormats()) {
         if (format.recognises(head)) return format.read(input);
@@ -109,7 +112,8 @@ std::shared_ptr<const Registry> loadRegistry(std::string_view nameOrPath, const 
     const bool looksLikeFile =
         nameOrPath.find('/') != std::string_view::npos || path.extension() == ".json" || path.extension() == ".config";
     if (missing && !looksLikeFile) refuseName("registry file or built-in registry", nameOrPath, names);
-    return cachedRegistry(fs::absolute(path, missing).string(), path.filename().string(), changed,
+    return cachedRegistry(fs::absolute(path, missing).string(),
+                          (path.has_filename() ? path : path.parent_path()).filename().string(), changed,
                           [&] { return Input::open(path); });
 }
 

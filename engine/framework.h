@@ -47,6 +47,15 @@ struct Framework {
     std::span<const logs::MessageForm> messages;
     logs::Naming logNaming;
 
+    /// Reads the kernels from a folder of the user's own. Null if the framework keeps none so.
+    Registry (*readInstallation)(const Input& folder) = nullptr;
+    /// The lines that give its converter a file of ops to keep in float32.
+    std::vector<std::string> (*linesForKeeping)(const Document& document, std::string_view listFile) = nullptr;
+    /// A sentence that ends each predicted verdict.
+    std::string_view leftOut;
+    /// What it inserts behind a weight is worked out while compiling.
+    bool convertsWeightsOnce = false;
+
     const Runtime* runtime = nullptr;     ///< null if the real framework cannot be asked
     const ModelWriter* writer = nullptr;  ///< null if we cannot write its models
 };

@@ -21,6 +21,17 @@ std::pair<std::string, std::string> assignment(std::string_view flag, std::strin
     return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
+/// Its JSON object, or else its lines.
+Json optionInFile(const std::string& path) {
+    const std::string text = Input::open(path).text();
+    if (trimmed(text).starts_with('{')) return parseJson(text, path);
+    Json::Array lines;
+    for (const std::string_view line : split(text, '\n')) {
+        if (!trimmed(line).empty()) lines.emplace_back(trimmed(line));
+    }
+    return lines;
+}
+
 void setOption(TargetChange& change, const Policy& policy, const std::string& text) {
     const auto [key, value] = assignment("--set", text);
     const auto& options = policy.info().options;
@@ -33,7 +44,9 @@ void setOption(TargetChange& change, const Policy& policy, const std::string& te
                          trimmed(fmt::format("{} It has: {}.", didYouMean(key, keys), fmt::join(keys, ", "))))});
     }
     const auto option = std::ranges::find(options, key, &PolicyOption::key);
-    if (value.starts_with('{') || value.starts_with('[') || value == "true" || value == "false") {
+    if (value.starts_with('@')) {
+        change.options.set(key, optionInFile(value.substr(1)));
+    } else if (value.starts_with('{') || value.starts_with('[') || value == "true" || value == "false") {
         change.options.set(key, parseJson(value, "--set"));
     } else {
         const bool isList = key == "disabled_backends" || (option != options.end() && option->fallback.isArray());
@@ -61,7 +74,8 @@ std::vector<Parameter> withModelParameters(std::vector<Parameter> own) {
                               {"--policy", "NAME", "Whose rules choose: " + listed(policies, "or")},
                               {"--registry", "NAME_OR_FILE", "The kernels to choose from"},
                               {"--no-reduce-precision", "", "Never let an op take a narrower kernel"},
-                              {"--set", "KEY=VALUE", "Set an option of the policy; `list` shows them", true},
+                              {"--set", "KEY=VALUE",
+                               "Set an option of the policy, or read it from @FILE; `list` shows them", true},
                               {"--disable", "BACKEND", "Take a backend's kernels away", true},
                               {"--dim", "NAME=SIZE", "Pin a symbolic dimension", true},
                               {"--opset", "VERSION", "Take the model to be of this opset"},

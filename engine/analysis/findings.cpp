@@ -8,6 +8,7 @@
 
 #include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
+#include "engine/framework.h"
 #include "engine/selection/execution.h"
 #include "engine/session/session.h"
 
@@ -105,6 +106,9 @@ Finding joined(std::vector<std::size_t> indexes, const std::vector<Problem>& pro
         const Problem& part = *parts.emplace_back(&problems[index]);
         ops.push_back(part.op);
         if (index == indexes.front()) continue;
+        std::ranges::copy_if(part.reasons, std::back_inserter(finding.reasons), [&finding](const Reason& why) {
+            return why.rule && why.rule->role == Rule::Role::Cure && std::ranges::count(finding.reasons, why) == 0;
+        });
         finding.bytes += part.bytes;
         addTime(finding, part.microseconds);
         if (finding.dtype == DType::Unknown) finding.dtype = part.dtype;
@@ -153,8 +157,12 @@ public:
     }
 
     void run() {
+        const Framework* framework = frameworkOf(*m_analysis.policy);
         for (const auto& [conversion, graph, node] : Execution(m_analysis).insertions()) {
             if (conversion->step.kind == ConversionKind::Helper || m_analysis.graph[node].isSource()) continue;
+            const NodeKind origin = (*graph)[conversion->value.node].kind;
+            if (framework && framework->convertsWeightsOnce && origin != NodeKind::Op && origin != NodeKind::Input)
+                continue;
             const NodeId producer = graph == &m_analysis.graph ? conversion->value.node : node;
             Finding& finding = m_findings[ownerOf(conversion->step, producer, node)];
             if (finding.conversions++ == 0) std::tie(finding.bytes, finding.someUnsized) = std::pair(0, false);

@@ -104,6 +104,8 @@ std::optional<bool> Analysis::agreesWithRecord(NodeId op) const {
     if (!record || !record->comparable) return std::nullopt;
     const Trace& ours = trace(op);
     const Kernel* kernel = ours.selectedKernel();
+    if (hasPorts(*record) && (ours.verdict.status == Status::Unknown || ours.facts.find("among_candidates")))
+        return std::nullopt;
     if (hasPorts(*record)) return kernel && isRecordedKernel(*this, *record, *kernel);
     if (record->status) return record->status == ours.verdict.status;
     if (!record->backend.empty()) return kernel && kernel->backend == record->backend;

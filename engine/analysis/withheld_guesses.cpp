@@ -26,7 +26,7 @@ std::string registryOffers(const Analysis& analysis, NodeId op) {
             if (std::ranges::find(dtypes, dtype) == dtypes.end()) dtypes.emplace_back(dtype);
         }
     }
-    if (offers.empty()) return {};
+    if (offers.empty() || analysis.registry->details.find("assumed")) return {};
     std::vector<std::string> parts;
     parts.reserve(offers.size());
     for (const auto& [backend, dtypes] : offers)
@@ -61,7 +61,9 @@ void withholdGuesses(Analysis& analysis) {
     std::size_t withheld = 0;
     for (const NodeId op : analysis.graph.ops()) {
         const Recorded* record = recordInForce(analysis, op);
-        if (!record || record->comparable) continue;
+        if (!record) continue;
+        const bool weCannotTell = hasPorts(*record) && analysis.trace(op).verdict.status == Status::Unknown;
+        if (record->comparable && !weCannotTell) continue;
         ++withheld;
         Decision& decision = analysis.decisions[indexOf(op)];
         const bool asksWhatWouldWork =

@@ -142,7 +142,9 @@ Document readFailureLog(const Input& input, Progress& progress) {
     std::vector<const LogEntry*> aboutTheGraph;
     for (const LogEntry& entry : entries) {
         if (entry.unremarkable) continue;
-        if (entry.op.empty() && !(entry.fails() && (entry.namesNode() || !entry.inputs.empty()))) {
+        const bool isOfANode = (entry.fails() && (entry.namesNode() || !entry.inputs.empty())) ||
+                               (entry.namesNode() && !entry.withoutModel.empty());
+        if (entry.op.empty() && !isOfANode) {
             aboutTheGraph.push_back(&entry);
         } else {
             addNode(entry, input, names, document);

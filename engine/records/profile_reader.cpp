@@ -136,7 +136,7 @@ Document readProfile(const Input& input, Progress& progress) {
 void joinProfile(Document& model, const Input& input, Progress& progress) {
     const ProfileFormat format = formatOf(input);
     const std::vector<ProfileRow> rows = rowsOf(format, input, progress);
-    if (!rows.front().microseconds) {
+    if (std::ranges::none_of(rows, [](const ProfileRow& row) { return row.microseconds.has_value(); })) {
         throw Error({.file = input.name,
                      .cause = "this table has kernels but no times",
                      .hint = std::string(format.timesAdvice)});
@@ -148,11 +148,11 @@ void joinProfile(Document& model, const Input& input, Progress& progress) {
         const ProfileRow& row = rows[index];
         if (nodes[index] == NodeId::None) {
             ++strangers;
-            profile.unjoined += *row.microseconds;
+            profile.unjoined += row.microseconds.value_or(0);
         }
         profile.microseconds[nodes[index] == NodeId::None ? row.name : model.graph[nodes[index]].name] +=
-            *row.microseconds;
-        profile.total += *row.microseconds;
+            row.microseconds.value_or(0);
+        profile.total += row.microseconds.value_or(0);
     }
     if (strangers > 0) {
         model.warnings.push_back(

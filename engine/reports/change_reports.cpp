@@ -4,6 +4,7 @@
 
 #include "engine/base/text.h"
 #include "engine/reports/json_report.h"
+#include "engine/reports/verdict.h"
 #include "engine/reports/wording.h"
 
 namespace kernelscope {
@@ -36,6 +37,8 @@ void writeDiffAsText(const Analysis& before, const Analysis& after, const Differ
     out << (difference.empty() ? "No difference.\n"
                                : fmt::format("\n{} changed: {}.\n", counted(difference.changes.size(), "node"),
                                              effectText(difference.before, difference.after)));
+    if (before.provenance() == after.provenance() && targetTextOf(before) != targetTextOf(after))
+        out << printable(fmt::format("From {} to {}.", targetTextOf(before), targetTextOf(after))) << '\n';
     for (const auto& [sign, side] : {std::pair('-', &before), {'+', &after}}) {
         out << fmt::format("{} {} under {}\n", sign, printable(side->document->name), printable(side->provenance()));
     }

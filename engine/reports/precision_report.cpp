@@ -7,6 +7,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/framework.h"
 #include "engine/reports/fix_report.h"
 #include "engine/reports/json_report.h"
 #include "engine/run/run_report.h"
@@ -160,6 +161,13 @@ void writePrecisionText(const PrecisionResult& result, bool all, std::ostream& o
     if (needsList(*result.converted) && !result.keepList.empty()) {
         out << "\nThe ops to keep, if the target's own tool converts the original model (--keep-list saves them):\n";
         for (const std::string& name : result.keepList) out << "  " << printable(name) << '\n';
+        const Framework* framework = frameworkOf(*result.converted->policy);
+        if (framework && framework->linesForKeeping) {
+            out << "\nWith --keep-list keep_dtype.cfg, this converts the original model. It was not tried on a "
+                   "device:\n";
+            for (const std::string& line : framework->linesForKeeping(*result.converted->document, "keep_dtype.cfg"))
+                out << "  " << line << '\n';
+        }
     }
     out << "\nChecks:\n";
     writeMarks(result.marks, out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.h"
+#include "engine/framework.h"
 #include "engine/records/log_reader.h"
 #include "engine/records/profile_reader.h"
 #include "engine/session/runtime.h"
@@ -10,6 +11,10 @@
 
 namespace kernelscope {
 namespace {
+
+bool hasOption(const Policy& policy, std::string_view key) {
+    return std::ranges::count(policy.info().options, key, &PolicyOption::key) > 0;
+}
 
 /// Of a policy that serves several.
 std::string devicesOf(const Analysis& analysis) {
@@ -22,6 +27,8 @@ std::string devicesOf(const Analysis& analysis) {
             if (!name.empty()) devices.push_back(std::move(name));
         }
     }
+    if (const Json* chip = analysis.options.find("soc"); chip && hasOption(*analysis.policy, "soc"))
+        devices.emplace_back(chip->text());
     return listed(devices);
 }
 
@@ -52,7 +59,10 @@ std::string sentenceOf(const Analysis& analysis, const std::vector<Finding>& fin
     const std::string target = targetTextOf(analysis);
     const Harm harm = findings.empty() ? Harm::None : findings.front().harm;
     const bool isRecorded = !findings.empty() && findings.front().evidence == Basis::Recorded;
-    const std::string reasons = fmt::format(" It is explained by the rules of {}.", target);
+    // A message does not say on which chip it arose.
+    const bool isAboutOurDefault = isExcerpt(*analysis.document) && hasOption(*analysis.policy, "soc");
+    const std::string reasons =
+        fmt::format(" It is explained by the rules of {}.", isAboutOurDefault ? analysis.policy->info().title : target);
     if (harm == Harm::DoesNotRun) {
         if (analysis.session && analysis.session->failure)
             return fmt::format("It does not load in {}: {}.", target, troubleOf(findings));
@@ -62,6 +72,8 @@ std::string sentenceOf(const Analysis& analysis, const std::vector<Finding>& fin
                            findings.front().evidence == Basis::Assumed ? "probably " : "", target, troubleOf(findings));
     }
     if (summary.failedInLog) return "It failed, as the log shows, and not at any one node.";
+    if (analysis.graph.ops().empty() && isExcerpt(*analysis.document))
+        return "The log shows no failure. The note says what it means.";
     if (analysis.graph.ops().empty()) return "There is no op here, so nothing can be said of whether it runs.";
     if (isExcerpt(*analysis.document)) {
         return harm == Harm::None
@@ -98,6 +110,11 @@ std::string targetTextOf(const Analysis& analysis) {
     const bool namesRelease = text.find_first_of("0123456789") != std::string::npos;
     if (!namesRelease && !registry.version.empty()) text += ' ' + registry.version;
     if (const std::string devices = devicesOf(analysis); !devices.empty()) text += " on " + devices;
+    for (const std::string_view key : {"precision_mode_v2", "precision_mode"}) {
+        if (!hasOption(*analysis.policy, key) || analysis.options[key].isNull()) continue;
+        text += fmt::format(" under {}", analysis.options[key].text());
+        break;
+    }
     if (namesRelease ? registry.name != policy.defaultRegistry : registry.version.empty())
         text += fmt::format(" with the kernels of {}", registry.name);
     return text;
@@ -106,7 +123,13 @@ std::string targetTextOf(const Analysis& analysis) {
 std::string verdictOf(const Analysis& analysis, const std::vector<Finding>& findings) {
     std::string text = sentenceOf(analysis, findings);
     const Summary& summary = analysis.summary;
-    if (summary.fails() || analysis.session || summary.ops() == 0 || isExcerpt(*analysis.document)) return text;
+    if (analysis.session || summary.ops() == 0 || isExcerpt(*analysis.document)) return text;
+    const Framework* framework = frameworkOf(*analysis.policy);
+    if (framework && !framework->leftOut.empty() && summary.recorded < summary.ops())
+        text += fmt::format(" {}", framework->leftOut);
+    if (const Json* caveat = analysis.registry->details.find("assumed"); caveat && summary.assumed > 0)
+        return fmt::format("{} {}", text, caveat->text());
+    if (summary.fails()) return text;
     if (summary.assumed > 0 && summary.recorded < summary.ops())
         return text + fmt::format(" For {}, only the device can confirm the kernel.", counted(summary.assumed, "op"));
     return lacksRuntime(analysis) ? text + " What the optimiser changes is unknown without a runtime." : text;

@@ -1,6 +1,7 @@
 #include <QAccessible>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QTest>
 #include <QTextBrowser>
 #include <QToolButton>
@@ -74,6 +75,16 @@ private slots:
         user.open(log);
         QVERIFY2(user.find<QLabel>("Fix").text().contains("Open the model"),
                  qPrintable(user.find<QLabel>("Fix").text()));
+    }
+
+    void theTargetOffersTheChipsOfAnInstallation() {
+        WindowDriver user;
+        user.open("sample:atc");
+        const auto offers = [&user](const char* chip) { return user.find<QComboBox>("Chip").findText(chip) >= 0; };
+        QVERIFY(offers("Ascend310P3") && offers("Ascend310B1"));
+        user.workspace.changeTarget("Use it", {.registry = sourcePath("tests/data/cann/opp").string()});
+        user.settle();
+        QVERIFY(offers("Ascend310P3") && !offers("Ascend310B1"));
     }
 
     void aRowOfOpsSearchesForItsNodes() {

@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
+#include <algorithm>
 
 #include "app/gui/commands/target_commands.h"
 #include "app/gui/widgets/dialogs.h"
@@ -11,8 +12,22 @@
 #include "app/gui/workspace/workspace.h"
 #include "engine/base/text.h"
 #include "engine/catalog.h"
+#include "engine/framework.h"
 
 namespace kernelscope {
+namespace {
+
+/// A registry may serve only some of them.
+void offerChoices(QComboBox& list, const PolicyOption& option, const Json& served) {
+    list.clear();
+    for (unsigned index = 0; index < option.choices.size(); ++index) {
+        if (served.isNull() || std::ranges::count(served.items(), option.choices[index]) > 0)
+            list.addItem(choiceText(option.choices[index]), index);
+    }
+}
+
+}  // namespace
+
 TargetBar::TargetBar(Workspace& workspace)
     : QToolBar("Target"), m_workspace(workspace), m_policies(new QComboBox), m_registries(new QComboBox) {
     setObjectName("Target settings");
@@ -43,11 +58,12 @@ void TargetBar::refresh() {
     m_policies->setCurrentText(toQString(policy.info().title));
 
     const std::string& named = analysis->document->target.registry;
-    const QString registry = toQString(named.empty() ? analysis->registry->info.name : named);
+    const QString registry = toQString(named.empty() ? policy.registryFor(analysis->options) : std::string_view(named));
     m_registries->clear();
     for (const std::string& name : builtInRegistries(policy)) m_registries->addItem(toQString(name), toQString(name));
     if (m_registries->findData(registry) < 0) m_registries->addItem(registry.section('/', -1), registry);
     m_registries->addItem("From a file…");
+    if (frameworkOf(policy)->readInstallation) m_registries->addItem("From an installation…");
     m_registries->setCurrentIndex(m_registries->findData(registry));
     m_registries->setToolTip(plainTip(lineOf(analysis->registry->info.origin)));
 
@@ -56,6 +72,7 @@ void TargetBar::refresh() {
         const Json& value = analysis->options[option.key];
         if (auto* box = qobject_cast<QCheckBox*>(m_controls[index])) box->setChecked(value.isTrue());
         if (auto* list = qobject_cast<QComboBox*>(m_controls[index])) {
+            offerChoices(*list, option, analysis->registry->details["choices"][option.key]);
             list->setPlaceholderText(choiceText(value));  // shown where the file's value is none of the choices
             list->setCurrentIndex(list->findText(choiceText(value)));
         }
@@ -73,9 +90,10 @@ void TargetBar::buildOptions(const Policy& policy) {
             m_controls.push_back(box);
         } else if (!option.choices.empty()) {
             auto* list = new QComboBox;
-            for (const Json& choice : option.choices) list->addItem(choiceText(choice));
-            connect(list, &QComboBox::activated, this,
-                    [this, &option](int index) { setOption(option, option.choices[index]); });
+            list->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+            connect(list, &QComboBox::activated, this, [this, list, &option](int index) {
+                setOption(option, option.choices[list->itemData(index).toUInt()]);
+            });
             m_controls.push_back(list);
         } else {
             m_controls.push_back(nullptr);  // a free value, which is edited with the graph's target
@@ -92,9 +110,12 @@ void TargetBar::chooseRegistry(int index) {
         m_workspace.changeTarget("Use the registry " + registry.section('/', -1),
                                  {.registry = isDefault ? "" : registry.toStdString()});
     };
-    if (index + 1 < m_registries->count()) return use(m_registries->itemData(index).toString());
+    if (m_registries->itemData(index).isValid()) return use(m_registries->itemData(index).toString());
+    const bool wantsFile = m_registries->itemData(index - 1).isValid();
     refresh();
-    askForFile(*window(), "Use a registry file", {}, [use](const auto& path) { use(pathText(path)); });
+    const auto usePath = [use](const auto& path) { use(pathText(path)); };
+    if (wantsFile) return askForFile(*window(), "Use a registry file", {}, usePath);
+    askForFolder(*window(), "Choose the folder that holds the op information", usePath);
 }
 
 void TargetBar::setOption(const PolicyOption& option, const Json& value) {

@@ -7,7 +7,6 @@
 #include "engine/analysis/recorded.h"
 #include "engine/base/text.h"
 #include "engine/graph/narrowing.h"
-#include "engine/records/log_reader.h"
 #include "engine/writers/model_writer.h"
 
 namespace kernelscope::fixes {
@@ -35,10 +34,7 @@ Choice chooseAt(const Analysis& site, const Graph& typed, const Problem& problem
     const bool isModel = writerFor(*site.document) != nullptr;
     using Merit = std::tuple<bool, bool, std::size_t, bool, std::size_t, Loss, std::size_t>;
     std::multimap<Merit, Tried> ranked;
-    Choice choice{.whyNone =
-                      site.document->format == kFailureLogReader.name
-                          ? "A log holds too little of the graph to try one. Open the model, and attach the log to it."
-                          : "No other dtype helps, whether at the cause or between Casts."};
+    Choice choice{.whyNone = "No other dtype helps, whether at the cause or between Casts."};
     for (Proposal& proposal : proposalsFor(site, typed, problem, atCause, progress)) {
         if (std::ranges::any_of(proposal.changes, [](DTypeChange c) { return castRuinsValues(c.from, c.to); }))
             continue;
@@ -135,9 +131,9 @@ std::string Chooser::obstacleTo(const Problem& problem) const {
     const Node& node = m_analysis.graph[first];
     if (node.recorded && node.recorded->refused && !node.recorded->comparable)
         return "The framework stopped before it chose a kernel, so mend what its message names.";
-    const bool isStrange = problem.kind == ProblemKind::NoKernel && !node.body &&
-                           m_analysis.trace(first).candidates.empty() &&
-                           m_analysis.registry->entriesOf(node.op).empty();
+    const bool isStrange =
+        problem.kind == ProblemKind::NoKernel && !node.body && !m_analysis.registry->details.find("assumed") &&
+        m_analysis.trace(first).candidates.empty() && m_analysis.registry->entriesOf(node.op).empty();
     return isStrange ? "The op has no kernel for any dtype, so no Cast can help." : "";
 }
 

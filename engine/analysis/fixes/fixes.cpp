@@ -36,7 +36,7 @@ bool spoils(const Analysis& original, const CheckMarks& marks, Progress& progres
 
 void addAlternatives(const Analysis& analysis, std::vector<Fix>& plan, Progress& progress) {
     std::vector<Problem> problems = findProblems(analysis);
-    std::erase_if(problems, [](const Problem& problem) { return problem.kind != ProblemKind::NoKernel; });
+    std::erase_if(problems, [](const Problem& problem) { return !fixes::anotherTargetMayMend(problem.kind); });
     problems.resize(std::min(problems.size(), kMostProblemsWithAlternatives));
     for (const Problem& problem : problems) {
         for (Fix& fix : fixes::findOtherTargets(analysis, problem, progress)) {
@@ -74,6 +74,10 @@ FixOrReason findFixOrReason(const Analysis& analysis, const Problem& problem, Pr
     FixOrReason found;
     found.fix = fixes::searchForFix(analysis, problem, found.whyNone, progress);
     if (!found.fix || !found.fix->checked) return found;
+    if (found.fix->isAlternative) {
+        found.fix->marks.selects = checkSelects(analysis, *found.fix->result);
+        return found;
+    }
     Fix& fix = *found.fix;
     fix.marks = checkChange(analysis, *fix.result, kUsualTolerance, progress);
     if (spoils(analysis, fix.marks, progress))

@@ -16,7 +16,19 @@ bool stillCallsFor(const Reason& cure, const Analysis& analysis) {
     });
 }
 
+bool isBetter(ProblemKind kind, const Summary& before, const Summary& after) {
+    if (after.unknown > before.unknown) return false;
+    if (kind == ProblemKind::NoKernel) return !after.fails();
+    if (after.count(Status::Unmatched) > before.count(Status::Unmatched)) return false;
+    if (kind == ProblemKind::FellBack) return after.fellBack < before.fellBack;
+    return after.count(Status::Reduced) < before.count(Status::Reduced) && after.fellBack <= before.fellBack;
+}
+
 }  // namespace
+
+bool anotherTargetMayMend(ProblemKind kind) {
+    return kind == ProblemKind::NoKernel || kind == ProblemKind::FellBack || kind == ProblemKind::LostPrecision;
+}
 
 std::vector<Fix> findOtherTargets(const Analysis& analysis, const Problem& problem, Progress& progress) {
     std::vector<Fix> found;
@@ -27,9 +39,8 @@ std::vector<Fix> findOtherTargets(const Analysis& analysis, const Problem& probl
         // The runtime at hand is another one, or would be given a model that is not converted.
         if (!other->isInModel) changed = withSessionRequest(std::move(changed), {});
         const auto result = analyse(std::make_shared<const Document>(std::move(changed)), progress);
-        const bool mends = other->isInModel
-                               ? !stillCallsFor(cure, *result)
-                               : !result->summary.fails() && result->summary.unknown <= analysis.summary.unknown;
+        const bool mends = other->isInModel ? !stillCallsFor(cure, *result)
+                                            : isBetter(problem.kind, analysis.summary, result->summary);
         if (!mends) continue;
         found.push_back({.title = std::move(other->title),
                          .problem = problem.title,

@@ -6,6 +6,7 @@
 #include "engine/analysis/fixes/judging.h"
 #include "engine/base/text.h"
 #include "engine/framework.h"
+#include "engine/records/log_reader.h"
 #include "engine/session/session.h"
 
 namespace kernelscope::fixes {
@@ -235,7 +236,13 @@ std::optional<Fix> searchForFix(const Analysis& analysis, const Problem& problem
     if (!whyNone.empty()) return std::nullopt;
     Choice choice = Chooser(analysis, progress).choose(problem);
     auto checked = checkAlone(problem, choice, analysis, analysis, progress);
-    whyNone = choice.whyNone;
+    whyNone = analysis.document->format == kFailureLogReader.name && !analysis.isRefused(problem.nodes.front())
+                  ? "A log holds too little of the graph to try one. Open the model, and attach the log to it."
+                  : choice.whyNone;
+    if (anotherTargetMayMend(problem.kind) && (!checked || checked->first.losesPrecision)) {
+        std::vector<Fix> others = findOtherTargets(analysis, problem, progress);
+        if (!others.empty()) return std::move(others.front());
+    }
     return checked ? std::optional(std::move(checked->first)) : std::nullopt;
 }
 

@@ -67,6 +67,7 @@ bool hasClash(const Analysis& analysis, const Problem& problem);
 std::vector<Proposal> proposeAtDeclaration(const Analysis& analysis, const Graph& typed, const Problem& problem);
 
 std::vector<Fix> findOtherTargets(const Analysis& analysis, const Problem& problem, Progress& progress);
+bool anotherTargetMayMend(ProblemKind kind);
 std::optional<Fix> findFixInSession(const Analysis& analysis, const Problem& problem, Progress& progress);
 
 /// Another document under the analysis's policy and registry.

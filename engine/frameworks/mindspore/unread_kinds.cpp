@@ -6,8 +6,7 @@ namespace kernelscope {
 namespace {
 
 constexpr auto kKinds = std::to_array<UnreadKind>({
-    {[](const FileEnds& f) { return f.at(0, "IMOD"); }, "an Ascend offline model (.om)",
-     "Open the .onnx model that it was made from."},
+
     {[](const FileEnds& f) { return f.at(4, "MSL"); }, "a MindSpore Lite model (.ms)",
      "Open the ONNX or MindIR model that it was converted from."},
     {[](const FileEnds& f) {

@@ -7,6 +7,7 @@
 #include "engine/base/limits.h"
 #include "engine/base/text.h"
 #include "engine/graph/order.h"
+#include "engine/graph/origin_format.h"
 #include "engine/graph/spellings.h"
 #include "engine/graph/type_json.h"
 #include "engine/ops/dialect.h"
@@ -21,11 +22,11 @@ template <std::size_t N>
 using Keys = std::array<std::string_view, N>;
 constexpr Keys<11> kTopKeys{"kernelscope_graph", "name",      "target",  "dialect",      "notices", "sources", "nodes",
                             "outputs",           "subgraphs", "kernels", "sample_inputs"};
-constexpr Keys<11> kSourceKeys{"name", "kind",     "dtype",    "shape",       "device",     "value",
-                               "data", "subgraph", "recorded", "source_line", "value_names"};
+constexpr Keys<12> kSourceKeys{"name", "kind",     "dtype",    "shape",       "device",      "value",
+                               "data", "subgraph", "recorded", "source_line", "value_names", "origin_format"};
 constexpr Keys<14> kNodeKeys{"name", "op",  "inputs",         "outputs",  "attrs",    "domain",      "slots",
                              "body", "pin", "absent_outputs", "subgraph", "recorded", "source_line", "value_names"};
-constexpr Keys<2> kTypeKeys{"dtype", "shape"};
+constexpr Keys<3> kTypeKeys{"dtype", "shape", "origin_format"};
 constexpr Keys<5> kKernelKeys{"backend", "inputs", "outputs", "ref", "all_same"};
 constexpr Keys<2> kTargetKeys{"policy", "registry"};
 constexpr Keys<4> kKinds{"input", "weight", "constant", "scalar"};
@@ -56,6 +57,7 @@ public:
         node.kind = *parsed;
         node.outputs.push_back({readDType(field.required("dtype")), readShape(field["shape"])});
         if (const JsonField device = field["device"]; device.given()) node.device = readPort(device);
+        setOriginFormat(node, 0, field["origin_format"].text());
         node.data = readReferredData(field, node.outputs[0], m_reading.references, m_reading.warnings);
     }
 
@@ -69,15 +71,16 @@ public:
             const JsonField input = inputs.at(index);
             m_references.push_back({input.text().empty() ? 0 : input.json().begin, input.json().end});
         }
+        if (const JsonField attributes = field["attrs"]; !attributes.members().empty())
+            node.attributes = attributes.json();
         node.outputsDeclared = outputs.given();
         node.outputs.reserve(outputs.size());
         for (std::size_t index = 0; index < outputs.size(); ++index) {
             const JsonField output = outputs.at(index);
             node.outputs.push_back({readDType(output.required("dtype")), readShape(output["shape"])});
+            setOriginFormat(node, index, output["origin_format"].text());
             output.checkKeys(kTypeKeys, m_reading.warnings);
         }
-        if (const JsonField attributes = field["attrs"]; !attributes.members().empty())
-            node.attributes = attributes.json();
 
         const JsonField slots = field["slots"], absent = field["absent_outputs"];
         for (std::size_t index = 0; index < slots.size(); ++index) node.slots.emplace_back(slots.at(index).text());

@@ -3,6 +3,7 @@
 #include "engine/base/json_parser.h"
 #include "engine/base/json_splice.h"
 #include "engine/base/text.h"
+#include "engine/graph/origin_format.h"
 #include "engine/graph/type_json.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/graph_json/tensor_data_json.h"
@@ -44,10 +45,16 @@ Json bodyJson(const Graph& body, const References& files) {
     return json;
 }
 
+void addOriginFormat(Json& type, const Node& node, std::size_t output) {
+    const Json::Array& formats = originFormatsOf(node).items();
+    if (output < formats.size() && !formats[output].text().empty()) type.set("origin_format", formats[output]);
+}
+
 void addSourceKeys(Json& json, const Node& source, const References& files) {
     const TensorType& type = source.outputs.front();
     json.set("kind", nameOf(source.kind)).set("dtype", nameOf(type.dtype));
     if (type.shape.ranked) json.set("shape", toJson(type.shape));
+    addOriginFormat(json, source, 0);
     if (source.device) json.set("device", toText(*source.device));
     if (source.data) writeReferredData(json, *source.data, type.dtype, files);
 }
@@ -65,7 +72,10 @@ void addOpKeys(Json& json, const Graph& graph, const Node& op, const References&
     for (const Symbol slot : op.slots) slots.emplace_back(slot.view());
     for (const TensorType& type : op.outputs) outputs.push_back(toJson(type));
     if (!slots.empty()) json.set("slots", std::move(slots));
-    if (!op.attributes.members().empty()) json.set("attrs", op.attributes);
+    for (std::size_t index = 0; index < outputs.size(); ++index) addOriginFormat(outputs[index], op, index);
+    Json attributes = op.attributes;
+    if (op.outputsDeclared) attributes.erase(kOriginFormats);
+    if (!attributes.members().empty()) json.set("attrs", std::move(attributes));
     if (op.outputsDeclared) json.set("outputs", std::move(outputs));
     if (!op.absentOutputs.empty()) json.set("absent_outputs", Json::arrayOf(op.absentOutputs));
     if (op.pin) json.set("pin", pinJson(op));
