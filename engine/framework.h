@@ -51,6 +51,8 @@ struct Framework {
     Registry (*readInstallation)(const Input& folder) = nullptr;
     /// The lines that give its converter a file of ops to keep in float32.
     std::vector<std::string> (*linesForKeeping)(const Document& document, std::string_view listFile) = nullptr;
+    /// What is odd about the options of a target with one of its policies.
+    std::vector<Diagnostic> (*doubtsAboutOptions)(const Document& document) = nullptr;
     /// A sentence that ends each predicted verdict.
     std::string_view leftOut;
     /// What it inserts behind a weight is worked out while compiling.

@@ -7,6 +7,7 @@
 #include "engine/analysis/recorded.h"
 #include "engine/analysis/recorded_run.h"
 #include "engine/base/text.h"
+#include "engine/framework.h"
 #include "engine/ops/prepare.h"
 #include "engine/selection/execution.h"
 #include "engine/selection/walk.h"
@@ -117,6 +118,12 @@ void select(Analysis& analysis, Progress& progress, const Analysis* previous) {
     const Document& document = *analysis.document;
     const PolicyInfo& info = analysis.policy->info();
     analysis.options = optionsOf(document, info, analysis.warnings);
+    if (const Framework* framework = frameworkOf(*analysis.policy); framework && framework->doubtsAboutOptions) {
+        for (Diagnostic& doubt : framework->doubtsAboutOptions(document)) {
+            doubt.file = fileOf(document);
+            analysis.warnings.push_back(std::move(doubt));
+        }
+    }
     if (analysis.session) {
         for (const JsonMember& option : analysis.session->options.members())
             analysis.options.set(option.key, option.value);

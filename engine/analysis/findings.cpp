@@ -244,7 +244,11 @@ Basis evidenceOf(const Analysis& analysis, const Finding& finding) {
     if (finding.kind != ProblemKind::Conversions && std::ranges::any_of(finding.nodes, isRecorded))
         return Basis::Recorded;
     const auto isAssumed = [&](NodeId op) { return analysis.decision(op).assumed(); };
-    return std::ranges::all_of(finding.nodes, isAssumed) ? Basis::Assumed : Basis::Predicted;
+    const auto assumed = static_cast<std::size_t>(std::ranges::count_if(finding.nodes, isAssumed));
+    // One sure failure is enough to stop a model.
+    const std::size_t needed =
+        finding.kind == ProblemKind::NoKernel ? finding.nodes.size() : finding.nodes.size() / 2 + 1;
+    return assumed >= needed ? Basis::Assumed : Basis::Predicted;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "engine/frameworks/cann/op_information.h"
 #include "engine/frameworks/cann/policy/cann_policy.h"
 #include "engine/frameworks/cann/policy/cures.h"
+#include "engine/frameworks/cann/policy/options.h"
 #include "engine/frameworks/cann/records/messages.h"
 #include "engine/frameworks/cann/records/profile.h"
 
@@ -39,6 +40,7 @@ Framework cannFramework() {
         .logNaming = {.errorMark = "ATC run failed"},
         .readInstallation = cann::readInstallation,
         .linesForKeeping = cann::linesForKeeping,
+        .doubtsAboutOptions = cann::doubtsAboutOptions,
         .leftOut = "Fusions are left out.",
         .convertsWeightsOnce = true,
     };

@@ -16,7 +16,8 @@ NUMBERS = [*FLOATS, "int32", "int64"]
 ANY = [*NUMBERS, "bool", "int8", "uint8"]
 OWN = "blank"  # whatever dtype the node has there
 # As is usual for mixed precision: matrix work is narrowed, and what sums or grows quickly is not.
-BLACK = set("Exp Log Pow Softplus SoftmaxV2 LogSoftmaxV2 ReduceSum ReduceMean ReduceProd Cumsum LayerNorm".split())
+BLACK = {"Exp", "Log", "Pow", "Softplus", "SoftmaxV2", "LogSoftmaxV2", "LayerNorm"}
+BLACK |= {"ReduceSum", "ReduceMean", "ReduceProd", "Cumsum"}
 
 Entry = dict[str, Any]
 
@@ -80,7 +81,8 @@ def ai_core() -> list[Entry]:
         *entries(moving, alike(ANY, f"T {OWN}")),
         *entries("PadV3", alike(NUMBERS, f"T {OWN} T")),
         *entries("ConcatD", alike(ANY)),
-        *entries("Fill Shape", alike(ANY, OWN)),
+        *entries("Fill", alike(ANY, OWN)),
+        *entries("Shape", alike(ANY, "T", OWN), no_kernel=True),
         *entries("Range", alike(["float32", "int32", "int64"])),
         *entries(
             "Reshape Flatten Identity Squeeze SqueezeV3 Unsqueeze UnsqueezeV3", alike(ANY, f"T {OWN}"), no_kernel=True

@@ -94,6 +94,27 @@ private slots:
         QVERIFY(mentions(errorWith(Json().set("modify_mixlist", Json().set("blacklist", 1))), "target.modify_mixlist"));
     }
 
+    void optionsThatDoNothingGetAWarning() {
+        const auto warningsWith = [](const Json& options) { return warningsOf(sampleWith(options)->warnings); };
+        COMPARE_TEXT(warningsWith(Json().set("keep_dtype", Json::Array{"relu", "OpType::Exp"})), "");
+        QVERIFY(mentions(warningsWith(Json().set("keep_dtype", Json::Array{"keep.cfg"})), "no node is named"));
+        QVERIFY(mentions(warningsWith(Json().set("precision_mode_v2", "origin")), "it is ignored"));
+    }
+
+    void aDumpOfAChipThatTheInstallationLacksMeetsTheStandIns() {
+        const Document dump =
+            documentOf(pasted(replacedAll(dataFile("cann/ge_proto_00000001_Build.txt"), "310P3", "310")));
+        const auto analysis = analysed(retarget(dump, {.registry = sourcePath("tests/data/cann/opp").string()}));
+        QVERIFY(mentions(traceOf(*analysis, "tanh").assumptions, "cann.stand-in"));
+    }
+
+    void theCommandNamesOpenShapes() {
+        const auto analysis = analysed(readBytes(onnxBytes("g (float[n, 4] x) => (any y) { y = Relu(x) }")), "cann");
+        Progress progress;
+        const Fix fix = findFix(*analysis, findingsOf(*analysis).at(0), progress).value();
+        QVERIFY2(mentions(fix.code.back(), "=origin --input_shape='x:-1,4'"), fix.code.back().c_str());
+    }
+
     void aFixIsTheFileAndTheCommandThatAtcTakes() {
         const auto analysis = analysed(readSample("atc"));
         Progress progress;

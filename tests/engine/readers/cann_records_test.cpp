@@ -92,7 +92,7 @@ private slots:
         QCOMPARE(graph.ops().size(), 2U);
         COMPARE_TEXT(analysis->options["soc"].text(), "Ascend310P3");
         const NodeId fused = graph.find("convrelu"), tanh = graph.find("tanh");
-        QVERIFY(mentions(describe(analysis->trace(fused).verdict.why), "fusion of conv and relu"));
+        QVERIFY(mentions(describe(analysis->trace(fused).verdict.why), "fusion made it of conv and relu"));
         QVERIFY(!analysis->agreesWithRecord(fused) && analysis->statusOf(fused) == Status::Reduced);
         QVERIFY(graph[fused].recorded->inserted.value().at(0) == (std::vector{Symbol("Cast"), Symbol("TransData")}));
         COMPARE_TEXT(stepsInto(*analysis, "convrelu", 1), "");

@@ -145,10 +145,12 @@ private:
         Recorded record{
             .status = statusOf(op), .backend = backendOf(op.engine), .origin = m_origin, .policy = Symbol("cann")};
         record.inserted.emplace();
+        record.inputDTypes.emplace();
         for (std::size_t index = 0; index < std::min(op.inputs.size(), op.inputTensors.size()); ++index) {
             const DumpedTensor& read = op.inputTensors[index];
             const auto end = behindInserted(op.inputs[index], record.inserted->emplace_back());
             node.inputs.push_back(end ? valueOf(*end, read) : Value());
+            record.inputDTypes->push_back(m_graph.typeOf(node.inputs.back()).dtype);
             record.inputs.push_back(end ? read.port : Port());
         }
         for (const DumpedTensor& tensor : op.outputTensors) {
@@ -158,8 +160,9 @@ private:
         }
         if (op.standsFor.size() > 1) {
             record.comparable = false;
-            record.diagnosis =
-                fmt::format("It is a fusion of {}, and fusions are not predicted.", listed(op.standsFor));
+            std::vector<std::string> parts = op.standsFor;
+            parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+            record.diagnosis = fmt::format("A fusion made it of {}, and fusions are not predicted.", listed(parts));
         }
         if (!op.engine.empty()) node.recorded = std::make_shared<const Recorded>(std::move(record));
         m_nodes[place] = m_graph.add(std::move(node));

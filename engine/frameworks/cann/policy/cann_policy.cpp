@@ -18,16 +18,20 @@ namespace {
 
 constexpr std::int64_t kLastParsedOpset = 18;
 
-void refuseMissingChip(const Setting& setting) {
-    const Json::Array& found = setting.registry.details["choices"]["soc"].items();
+/// A recording is of its own chip, and opens with the stand-ins.
+void refuseMissingChip(const Graph& graph, const Setting& setting) {
     const Chip& chip = chipIn(setting.options);
-    if (found.empty() || std::ranges::count(found, chip.soc, &Json::text) > 0) return;
+    if (serves(setting.registry, chip) || graph.ops().empty() ||
+        std::ranges::any_of(graph.ops(), [&graph](NodeId op) { return graph[op].recorded != nullptr; }))
+        return;
     std::vector<std::string> names;
-    for (const Json& name : found) names.emplace_back(name.text());
+    for (const Json& name : setting.registry.details["choices"]["soc"].items()) names.emplace_back(name.text());
     throw Error(
         {.file = setting.registry.info.origin,
          .cause = fmt::format("it has no op information for {}, which would be in config/{}", chip.soc, chip.folder),
-         .hint = fmt::format("Set soc to one that it has: {}.", listed(names, "or"))});
+         .hint = fmt::format(
+             "Set soc to one that it has ({}), or take the registry {} in place of this one or of $ASCEND_OPP_PATH.",
+             listed(names, "or"), kStandIns)});
 }
 
 class Pass {
@@ -55,18 +59,33 @@ private:
     Port asWritten(Value value) const { return {m_graph.typeOf(value).dtype, m_origins.of(value)}; }
 
     void convert(Value value, Use reader, Port to) {
-        if (value.present()) m_walk.convert(value, reader, stepsBetween(m_walk.state(value), to, m_origins.of(value)));
+        if (!value.present() || hasUnknownPorts(value.node) || hasUnknownPorts(reader.node)) return;
+        m_walk.convert(value, reader, stepsBetween(m_walk.state(value), to, m_origins.of(value)));
     }
 
-    /// Where there is no prediction, a dump's own ports tell what its neighbours must convert.
+    /// Unless the node has been edited since.
+    bool hasRecordedPorts(NodeId op) const {
+        const Node& node = m_graph[op];
+        const Recorded* record = node.recorded.get();
+        if (!record || node.pin || record->inputs.size() != node.inputs.size() ||
+            record->outputs.size() != node.outputs.size())
+            return false;
+        const auto dtypeOf = [this](Value input) { return m_graph.typeOf(input).dtype; };
+        return !record->inputDTypes || std::ranges::equal(*record->inputDTypes, node.inputs, {}, {}, dtypeOf);
+    }
+
+    /// Nothing can be said of the conversions beside it.
+    bool hasUnknownPorts(NodeId node) const {
+        return node != NodeId::None && !m_graph[node].isSource() &&
+               m_walk.result().trace(node).verdict.status == Status::Unknown && !hasRecordedPorts(node);
+    }
+
+    /// A dump's own ports outrank the predicted ones.
     void convertInputs(NodeId op) {
         const Node& node = m_graph[op];
-        const Trace& trace = m_walk.result().trace(op);
         const Recorded* record = node.recorded.get();
-        const bool isAsRecorded = record && record->inputs.size() == node.inputs.size() &&
-                                  record->outputs.size() == node.outputs.size() &&
-                                  (!record->comparable || trace.verdict.status == Status::Unknown);
-        const Kernel* kernel = trace.selectedKernel();
+        const bool isAsRecorded = hasRecordedPorts(op);
+        const Kernel* kernel = m_walk.result().trace(op).selectedKernel();
         for (std::uint32_t index = 0; index < node.inputs.size(); ++index) {
             const Value input = node.inputs[index];
             convert(input, {op, index},
@@ -164,7 +183,7 @@ public:
     Trace select(const Query& query, const Setting& setting) const override { return chooseKernel(query, setting); }
 
     void run(Walk& walk) const override {
-        refuseMissingChip(walk.setting());
+        refuseMissingChip(walk.graph(), walk.setting());
         Pass(walk).run();
     }
 

@@ -36,7 +36,7 @@ constexpr Rule kByProducer{
 constexpr Rule kByUser{"cann.by-user", "{from} becomes {to}, as customize_dtypes asks", kJudge};
 constexpr Rule kForWantOfRow{"cann.for-want-of-row",
                              "{from} becomes {to}, because no AI Core kernel of {op} has all of the node's dtypes, and "
-                             "CANN prefers converting to AI CPU",
+                             "CANN would rather convert than use AI CPU",
                              kJudge};
 constexpr Rule kFellBack{"cann.fell-back", "it runs on the far slower AI CPU, because {cause}", kEngines};
 constexpr Rule kNoEngine{"cann.no-engine", "no engine takes it: {cause}, and {cpu}", kEngines};
@@ -113,6 +113,8 @@ private:
 
     Status statusWith(const Kernel& kernel) const {
         Status status = Status::Exact;
+        // It reads no element, so the dtype that it is given costs nothing.
+        if (m_table.hasNoKernel && m_subject.op() == "Shape") return status;
         for (const PortRef port : m_subject.ports()) {
             const DType own = m_subject.dtypeAt(port), taken = kernel.at(port).dtype;
             if (own != taken)

@@ -5,7 +5,9 @@
 namespace kernelscope::cann {
 namespace {
 
-constexpr Rule kKeepAll{"cann.cure.keep-all", "the precision mode origin keeps every op's dtype", "", Rule::Role::Cure};
+constexpr Rule kKeepAll{"cann.cure.keep-all",
+                        "the precision mode origin narrows nothing, if every op has a kernel for its own dtypes", "",
+                        Rule::Role::Cure};
 constexpr Rule kKeepOp{"cann.cure.keep-op", "a line OpType::{op} in the keep_dtype file keeps this op's dtype", "",
                        Rule::Role::Cure};
 constexpr Rule kBlackList{"cann.cure.black-list", "adding {op} to the black list keeps its dtype", "",
@@ -21,6 +23,22 @@ std::string shellWord(std::string_view text) {
     return word + '\'';
 }
 
+/// ATC must be told each input whose shape the model leaves open. A size that is not pinned stays -1.
+std::string openShapesOf(const Document& document) {
+    std::vector<std::string> inputs;
+    for (const NodeId id : document.graph.sources()) {
+        const Node& source = document.graph[id];
+        const Shape& shape = source.outputs.front().shape;
+        if (source.kind != NodeKind::Input || source.subgraph != 0 || !shape.ranked || shape.isStatic()) continue;
+        std::vector<Dim> sizes = shape.dims;
+        for (Dim& size : sizes) {
+            if (!isKnown(size)) size = document.target.options["dims"][nameOfDim(size)].asInt().value_or(kUnknownDim);
+        }
+        inputs.push_back(fmt::format("{}:{}", document.graph.nameInModel({id}), fmt::join(sizes, ",")));
+    }
+    return fmt::format("{}", fmt::join(inputs, ";"));
+}
+
 /// The lines that write the options' files, then the command. `keepFile` is one that is written already.
 std::vector<std::string> atcLines(const Document& document, const Json& options, std::string_view keepFile = {}) {
     const std::string_view mode = modeNameIn(options);
@@ -28,6 +46,8 @@ std::vector<std::string> atcLines(const Document& document, const Json& options,
     std::string command =
         fmt::format("atc --framework=5 --model={} --output=model --soc_version={} --precision_mode{}={}",
                     shellWord(model), chipIn(options).soc, isV2Name(mode) ? "_v2" : "", mode);
+    if (const std::string shapes = openShapesOf(document); !shapes.empty())
+        command += " --input_shape=" + shellWord(shapes);
     std::vector<std::string> lines;
     const auto addFile = [&](std::string_view option, std::string_view file, const Json::Array& content) {
         if (content.empty()) return;

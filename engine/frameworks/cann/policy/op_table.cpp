@@ -111,6 +111,11 @@ const OpEntry* coreEntryIn(const Registry& registry, const Subject& subject, con
     return found;
 }
 
+const Registry& standIns() {
+    static const std::shared_ptr<const Registry> kOurs = loadRegistry(kStandIns);
+    return *kOurs;
+}
+
 void takeFromAiCore(const OpEntry& entry, const Subject& subject, const Chip& chip, OpTable& table) {
     table.takesOpenShapes = entry.details["open_shapes"].asBool().value_or(true);
     table.takesOpenRanks = entry.details["open_ranks"].asBool().value_or(true);
@@ -118,8 +123,7 @@ void takeFromAiCore(const OpEntry& entry, const Subject& subject, const Chip& ch
     if (!entry.kernels.empty()) return takeRows(kernelsFor(entry, chip), entry.details, subject, table);
 
     // The op's own code works its rows out. Its marks are still the installation's.
-    static const std::shared_ptr<const Registry> kOurs = loadRegistry(kStandIns);
-    const OpEntry* standIn = coreEntryIn(*kOurs, subject, chip);
+    const OpEntry* standIn = coreEntryIn(standIns(), subject, chip);
     table.hasHiddenRows = !standIn;
     if (standIn) takeRows(kernelsFor(*standIn, chip), standIn->details, subject, table);
     table.hasStandIns = standIn != nullptr;
@@ -148,12 +152,18 @@ void takeFromRegistry(const Registry& registry, const Subject& subject, const Ch
 
 }  // namespace
 
+bool serves(const Registry& registry, const Chip& chip) {
+    const Json::Array& socs = registry.details["choices"]["soc"].items();
+    return socs.empty() || std::ranges::count(socs, chip.soc, &Json::text) > 0;
+}
+
 OpTable tableFor(const Subject& subject, const Setting& setting) {
     OpTable table;
     if (const std::vector<Kernel>* listed = setting.listedKernels(subject.op())) {
         takeFromFile(*listed, subject, table);
     } else {
-        takeFromRegistry(setting.registry, subject, chipIn(setting.options), table);
+        const Chip& chip = chipIn(setting.options);
+        takeFromRegistry(serves(setting.registry, chip) ? setting.registry : standIns(), subject, chip, table);
     }
     table.list = mixListOf(subject.op(), table.list, setting.options);
     if (table.pattern == Pattern::None || !table.isHeavy) return table;

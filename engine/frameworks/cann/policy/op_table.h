@@ -24,6 +24,8 @@ struct OpTable {
     bool isListedInFile = false;
 };
 
+/// Whether it has op information for the chip.
+bool serves(const Registry& registry, const Chip& chip);
 OpTable tableFor(const Subject& subject, const Setting& setting);
 /// All rows that have `format` somewhere, and perhaps others. Those of a pattern follow the table's own.
 std::vector<Kernel> rowsWith(const OpTable& table, const Subject& subject, Symbol format);

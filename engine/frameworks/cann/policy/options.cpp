@@ -1,6 +1,7 @@
 #include "engine/frameworks/cann/policy/options.h"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/base/text.h"
 #include "engine/frameworks/cann/formats.h"
@@ -140,6 +141,35 @@ MixList mixListOf(Symbol op, MixList own, const Json& options) {
     if (names("white-list", "to-add")) return MixList::White;
     const bool leaves = names(own == MixList::Black ? "black-list" : "white-list", "to-remove");
     return leaves || names("gray-list", "to-add") ? MixList::Gray : own;
+}
+
+std::vector<Diagnostic> doubtsAboutOptions(const Document& document) {
+    const Json& options = document.target.options;
+    std::vector<Diagnostic> doubts;
+    if (options.find("precision_mode") && options.find("precision_mode_v2"))
+        doubts.push_back({.place = "target.precision_mode",
+                          .cause = "it is ignored, since precision_mode_v2 is given too. ATC takes only one"});
+    const std::optional<Mode> mode = modeNamed(modeNameIn(options));
+    if (!options["modify_mixlist"].members().empty() && mode != Mode::MixedFloat16 && mode != Mode::MixedBFloat16 &&
+        mode != Mode::Float32)
+        doubts.push_back({.place = "target.modify_mixlist",
+                          .cause = fmt::format("the lists play no part under {}", modeNameIn(options))});
+    for (const std::string_view key : {"keep_dtype", "customize_dtypes"}) {
+        std::set<std::string_view> names;
+        for (const Json& item : options[key].items()) {
+            const std::string_view line = trimmed(item.text());
+            if (!isBlankOrRemark(line) && !line.starts_with(kByType)) names.insert(line.substr(0, line.find("::")));
+        }
+        for (std::size_t index = 0; !names.empty() && index < document.graph.ops().size(); ++index)
+            names.erase(document.graph[document.graph.ops()[index]].name);
+        if (names.empty()) continue;
+        doubts.push_back({.place = fmt::format("target.{}", key),
+                          .cause = fmt::format(
+                              "no node is named \"{}\"{}", printable(*names.begin()),
+                              names.size() > 1 ? ", nor as " + counted(names.size() - 1, "other line") + " say" : ""),
+                          .hint = fmt::format("To read the lines from a file, give --set {}=@FILE.", key)});
+    }
+    return doubts;
 }
 
 NodeOptions::NodeOptions(const Json& options) {

@@ -23,6 +23,9 @@ const Chip& chipIn(const Json& options);
 /// The op's list after the user's `modify_mixlist`.
 MixList mixListOf(Symbol op, MixList own, const Json& options);
 
+/// Options that are valid, but do nothing.
+std::vector<Diagnostic> doubtsAboutOptions(const Document& document);
+
 /// What `keep_dtype` and `customize_dtypes` say of single nodes.
 class NodeOptions {
 public:

@@ -132,6 +132,7 @@ ProfileFormat profileFormat() {
     return {
         .title = "CANN's op_summary or kernel_details CSV",
         .namesAdvice = "CANN runs the names of fused nodes together, and an aclnn call's kernels have no node's name.",
+        .timesAdvice = "Profile again, with task times on.",
         .recognises = [](std::string_view head) { return takeHeader(head).has_value(); },
         .read = readRows,
         .policyFor = [](const std::vector<ProfileRow>&, std::string_view) { return std::string_view("cann"); },
