@@ -139,7 +139,7 @@ private:
             m_trace.verdict.why = withCause({&kNotOnCpu, refusal.at, {{"op", m_subject.op()}}}, refusal);
             return;
         }
-        const std::optional<Reason> cpuRefusal = aiCpuRefusal(m_subject, m_table, kernel);
+        std::optional<Reason> cpuRefusal = aiCpuRefusal(m_subject, m_table, kernel);
         const CandidateList offered = m_trace.add({kernel});
         m_trace.filter(kCpuStage, offered, [&cpuRefusal](const Kernel&) { return cpuRefusal; });
         if (cpuRefusal) {
