@@ -8,6 +8,7 @@
 
 #include "app/gui/widgets/labels.h"
 #include "app/gui/workspace/workspace.h"
+#include "engine/records/log_reader.h"
 
 namespace kernelscope {
 namespace {
@@ -83,7 +84,7 @@ void FixBar::refresh() {
     }
     m_line->say(lineOf(finding.title));
     // A log's diagnosis is already the inspector's answer.
-    m_cause->say(finding.reasons.empty() && finding.evidence == Basis::Recorded ? QString() : lineOf(finding.cause));
+    m_cause->say(m_workspace.document()->format == kFailureLogReader.name ? QString() : lineOf(finding.cause));
     m_text->say(QStringList{text, fix.effect, fix.risk}.join(' ').trimmed());
     m_marks->say(fix.marks);
     m_code->setPlainText(fix.code.size() > kLongestCodeShown ? "# Too long to show. Copy the Code takes it all."

@@ -49,7 +49,7 @@ QString conversionsText(const Summary& summary) {
         text += (summary.unsizedConversions > 0 ? ", at least " : ", about ") +
                 toQString(bytesText(summary.convertedBytes));
     if (summary.conversionsOfWeights > 0)
-        text += "; " + groupedNumber(summary.conversionsOfWeights) + " convert weights";
+        text += "; " + groupedNumber(summary.conversionsOfWeights) + " of them on weights";
     return text;
 }
 

@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::string_view kJudge = "ge: op_dtype_selection_strategy_*.cc";
 constexpr Rule kStage{"cann.stage.dtype", "dtypes", kJudge};
-constexpr Rule kOtherDType{"cann.other-dtype", "it has {has} at {port}, where the precision mode takes {wanted}",
-                           kJudge};
+constexpr Rule kOtherDType{"cann.other-dtype", "the mode takes {wanted} at {port}, not {has}", kJudge};
 constexpr Rule kBanned{"cann.banned-dtype",
                        "it has {has} at {port}, which this precision mode never gives a white-listed op", kJudge};
 
