@@ -60,6 +60,15 @@ private slots:
         COMPARE_TEXT(nameOf(traceOf(*analysis, "n").selectedKernel()->outputs[0].dtype), taken.toStdString());
     }
 
+    void aGrayOpDoesNotFollowItsProducerIntoTheBannedDType() {
+        GraphText graph =
+            lone("Op", "float32", "'precision_mode': 'mixed_float16', 'customize_dtypes': ['n::OutputDtype:bfloat16']");
+        graph.node("m", "Gray", "n", "float32", "[4, 8]")
+            .kernels("Op", {"AICORE float32 -> bfloat16"})
+            .kernels("Gray", {"AICORE bfloat16 -> bfloat16", "AICORE float32 -> float32"});
+        COMPARE_TEXT(kernelOf(*graph.analysis(), "m"), "AICORE f32 ND -> f32 ND");
+    }
+
     void aHeavyFormatSpreadsAndInt64FallsBack() {
         const auto analysis = analysed(readSample("atc"));
         COMPARE_TEXT(kernelOf(*analysis, "relu"), "AICORE f16 NC1HWC0 -> f16 NC1HWC0");

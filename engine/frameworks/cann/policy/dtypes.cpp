@@ -72,8 +72,7 @@ private:
     }
 
     void followList(DType own) {
-        const DType banned = m_mode == Mode::MixedFloat16 ? DType::BFloat16 : DType::Float16;
-        banUnlessOwn(banned, own);
+        banUnlessOwn(m_mode == Mode::MixedFloat16 ? DType::BFloat16 : DType::Float16, own);
         if (m_table.list == MixList::Black || (m_table.list == MixList::White && !isConvertible(own))) {
             up(own);
         } else if (m_table.list == MixList::White) {
@@ -81,9 +80,7 @@ private:
                         [this](const Kernel&) { return Reason{&kBanned, m_port, {{"has", m_banned}}}; });
             take(m_rows.where(m_port, [](Port listed) { return isHalf(listed.dtype); }));
         } else if (m_port.side == Side::Input) {
-            const DType given = m_subject.givenAt(m_port.index);
-            banUnlessOwn(banned, given);
-            upElseDown(given);
+            upElseDown(m_subject.givenAt(m_port.index));
         } else {
             m_mode == Mode::MixedFloat16 ? keepOrNarrow(own) : upElseDown(own);
         }

@@ -141,7 +141,8 @@ private:
         const NodeId op = offer.node;
         if (!isOnAiCore(op) || isHeavyOp(op) || m_graph[op].pin) return;
         const Kernel& present = portsOf(op);
-        if (isMatMul(m_graph[op].op) && !present.inputs.empty() && present.inputs[0].format == kFractalNz) return;
+        const auto isNz = [&present](PortRef port) { return present.at(port).format == kFractalNz; };
+        if (isMatMul(m_graph[op].op) && std::ranges::any_of(present.ports(), isNz)) return;
         const std::vector<Kernel>& rows = rowsOf(op, offer.format);
         const auto row = rowForOffer(Subject(traceOf(op).query), rows, present, offer.port, offer.format);
         if (!row) return;
