@@ -23,10 +23,6 @@ FixText fixTextFor(const Analysis& analysis, const Finding& finding, FixDepth de
         // The report is still worth having.
         return {.whyNone = fmt::format("The search stopped: {}.", error.diagnostic().cause)};
     }
-    if (!found.fix && finding.kind == ProblemKind::NoKernel) {
-        std::vector<Fix> others = fixes::findOtherTargets(analysis, finding, progress);
-        if (!others.empty()) found.fix = std::move(others.front());
-    }
     if (!found.fix) return {.whyNone = std::move(found.whyNone)};
     Fix& fix = *found.fix;
     FixText text{std::move(fix.title), effectTextOf(fix), std::move(fix.risk)};

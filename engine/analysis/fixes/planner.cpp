@@ -232,18 +232,22 @@ Plan searchForFixes(const Analysis& analysis, const Search& search, Progress& pr
 std::optional<Fix> searchForFix(const Analysis& analysis, const Problem& problem, std::string& whyNone,
                                 Progress& progress) {
     if (auto fix = directFix(analysis, problem, progress)) return fix;
+    std::optional<Fix> fix;
     whyNone = whyRulesCannot(analysis, problem);
-    if (!whyNone.empty()) return std::nullopt;
-    Choice choice = Chooser(analysis, progress).choose(problem);
-    auto checked = checkAlone(problem, choice, analysis, analysis, progress);
-    whyNone = analysis.document->format == kFailureLogReader.name && !analysis.isRefused(problem.nodes.front())
-                  ? "A log holds too little of the graph to try one. Open the model, and attach the log to it."
-                  : choice.whyNone;
-    if (anotherTargetMayMend(problem.kind) && (!checked || checked->first.losesPrecision)) {
-        std::vector<Fix> others = findOtherTargets(analysis, problem, progress);
-        if (!others.empty()) return std::move(others.front());
+    if (whyNone.empty()) {
+        Choice choice = Chooser(analysis, progress).choose(problem);
+        if (auto checked = checkAlone(problem, choice, analysis, analysis, progress)) fix = std::move(checked->first);
+        const bool lacksModel =
+            analysis.document->format == kFailureLogReader.name && !analysis.isRefused(problem.nodes.front());
+        whyNone = lacksModel
+                      ? "A log holds too little of the graph to try one. Open the model, and attach the log to it."
+                      : choice.whyNone;
     }
-    return checked ? std::optional(std::move(checked->first)) : std::nullopt;
+    if (anotherTargetMayMend(problem.kind) && (!fix || fix->losesPrecision)) {
+        std::vector<Fix> others = findOtherTargets(analysis, problem, progress);
+        if (!others.empty()) fix = std::move(others.front());
+    }
+    return fix;
 }
 
 }  // namespace kernelscope::fixes
