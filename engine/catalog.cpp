@@ -5,6 +5,8 @@
 #include "engine/frameworks/mindspore/framework.h"
 #include "engine/frameworks/onnx/framework.h"
 #include "engine/frameworks/paddle/framework.h"
+#include "engine/frameworks/paddle_3/framework.h"
+#include "engine/frameworks/pytorch/framework.h"
 #include "engine/readers/graph_json/graph_json.h"
 #include "engine/readers/unread/unread_files.h"
 #include "engine/records/log_reader.h"
@@ -19,10 +21,8 @@ namespace kernelscope {
 
 std::span<const Framework> allFrameworks() {
     static const std::vector<Framework> kFrameworks{
-        mindSporeFramework(),
-        paddleFramework(),
-        onnxFramework(),
-        cannFramework(),
+        mindSporeFramework(), paddleFramework(),  onnxFramework(),
+        cannFramework(),      paddle3Framework(), pyTorchFramework(),
     };
     return kFrameworks;
 }

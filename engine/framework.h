@@ -58,6 +58,11 @@ struct Framework {
     /// What it inserts behind a weight is worked out while compiling.
     bool convertsWeightsOnce = false;
 
+    /// How a verdict names the target's options after the release: ` on CUDA 8.0 under autocast`.
+    std::string (*settingText)(const Json& options) = nullptr;
+    /// A sentence for the verdict, where the rules for that target were seen on no real device; else empty.
+    std::string_view (*uncheckedIn)(const Json& options) = nullptr;
+
     const Runtime* runtime = nullptr;     ///< null if the real framework cannot be asked
     const ModelWriter* writer = nullptr;  ///< null if we cannot write its models
 };

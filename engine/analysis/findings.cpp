@@ -232,9 +232,10 @@ Harm harmOf(const Finding& finding, const Profile* profile) {
     using enum ProblemKind;
     if (finding.kind == NoKernel) return Harm::DoesNotRun;
     if (finding.kind == Unmapped || finding.kind == Unknown || finding.kind == DiffersFromRecord) return Harm::Unknown;
+    if (isDeliberate(finding)) return Harm::None;
     if (finding.kind == LostPrecision || (finding.kind == Warning && !isAdvice(finding))) return Harm::Numbers;
     const bool isCheap = profile && finding.microseconds && *finding.microseconds < kHarmlessShare * profile->total;
-    return isCheap || isDeliberate(finding) ? Harm::None : Harm::Time;
+    return isCheap ? Harm::None : Harm::Time;
 }
 
 Basis evidenceOf(const Analysis& analysis, const Finding& finding) {

@@ -34,17 +34,19 @@ std::vector<ProfileRow> rowsOf(const ProfileFormat& format, const Input& input, 
 
 void addNode(const ProfileFormat& format, const ProfileRow& row, std::string name, const Input& input,
              UniqueNames& names, Graph& graph) {
-    Recorded record{.backend = row.backend, .origin = originOf(input), .comparable = false};
-    record.diagnosis = row.inputs.empty() && row.outputs.empty()
-                           ? "The profile gives only its time."
-                           : "A profile has no edges and no inferred dtypes, so the choice cannot be replayed.";
-    Node node{.name = std::move(name), .op = Symbol(row.op.empty() ? "Unnamed" : row.op)};
+    Recorded record{.backend = row.backend, .origin = originOf(input), .comparable = row.replayable};
+    if (!row.replayable) {
+        record.diagnosis = row.inputs.empty() && row.outputs.empty()
+                               ? "The profile gives only its time."
+                               : "A profile has no edges and no inferred dtypes, so the choice cannot be replayed.";
+    }
+    Node node{.name = std::move(name), .op = Symbol(row.op.empty() ? "Unnamed" : row.op), .attributes = row.attributes};
     for (const ProfileRow::Tensor& tensor : row.inputs) {
         node.inputs.push_back({graph.add({.kind = NodeKind::Input,
                                           .name = names.take(fmt::format("{}.in{}", node.name, node.inputs.size())),
                                           .outputs = {{tensor.port.dtype, format.graphShapeOf(tensor)}},
                                           .device = tensor.port})});
-        record.inputs.push_back(tensor.port);
+        if (!row.replayable) record.inputs.push_back(tensor.port);
     }
     for (const ProfileRow::Tensor& tensor : row.outputs) {
         node.outputs.push_back({tensor.port.dtype, format.graphShapeOf(tensor)});
@@ -118,13 +120,17 @@ Document readProfile(const Input& input, Progress& progress) {
         std::string name = names.take(row.name);
         if (row.microseconds) profile.microseconds[name] = *row.microseconds;
         profile.total += row.microseconds.value_or(0);
+        for (const JsonMember& option : row.options.members()) document.target.options.set(option.key, option.value);
         addNode(format, row, std::move(name), input, names, document.graph);
     }
     if (!profile.microseconds.empty()) document.profile = std::make_shared<const Profile>(std::move(profile));
     document.notices.push_back(
         fmt::format("This is a profile of {} that ran, inserted ones included, and has no edges: it shows what "
-                    "was chosen, not why. Open the model or the dump, and attach the profile to it.",
-                    counted(rows.size(), "op")));
+                    "was chosen, {}",
+                    counted(rows.size(), "op"),
+                    std::ranges::any_of(rows, &ProfileRow::replayable)
+                        ? "and why only where a call's own arguments tell. Open the model to see the rest."
+                        : "not why. Open the model or the dump, and attach the profile to it."));
     if (std::ranges::any_of(rows, &ProfileRow::dtypesCorrected)) {
         document.notices.emplace_back(
             "This profiler shifted its dtype names: it names each code by an older table. The dtypes that are shown "

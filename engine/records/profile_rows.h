@@ -23,6 +23,11 @@ struct ProfileRow {
     std::vector<Tensor> inputs, outputs;
     std::optional<std::size_t> within;  ///< the earlier row of the loop or branch that ran it
     bool dtypesCorrected = false;       ///< the profiler gave them wrong names
+
+    /// With `attributes` it tells all that the choice hangs on, so our rules can say why.
+    bool replayable = false;
+    Json attributes;
+    Json options;  ///< keys of the target that it shows
 };
 
 /// For each row, the op of the graph that it names, or None.

@@ -109,6 +109,11 @@ std::string targetTextOf(const Analysis& analysis) {
     // Such a policy serves many releases, and the registry tells which.
     const bool namesRelease = text.find_first_of("0123456789") != std::string::npos;
     if (!namesRelease && !registry.version.empty()) text += ' ' + registry.version;
+    if (const Framework* framework = frameworkOf(*analysis.policy); framework && framework->settingText) {
+        // Of a message's setting, only what it tells is known.
+        return text + framework->settingText(isExcerpt(*analysis.document) ? analysis.document->target.options
+                                                                           : analysis.options);
+    }
     if (const std::string devices = devicesOf(analysis); !devices.empty()) text += " on " + devices;
     for (const std::string_view key : {"precision_mode_v2", "precision_mode"}) {
         if (!hasOption(*analysis.policy, key) || analysis.options[key].isNull()) continue;
@@ -127,6 +132,8 @@ std::string verdictOf(const Analysis& analysis, const std::vector<Finding>& find
     const Framework* framework = frameworkOf(*analysis.policy);
     if (framework && !framework->leftOut.empty() && summary.recorded < summary.ops())
         text += fmt::format(" {}", framework->leftOut);
+    if (framework && framework->uncheckedIn && !framework->uncheckedIn(analysis.options).empty())
+        return fmt::format("{} {}", text, framework->uncheckedIn(analysis.options));
     if (const Json* caveat = analysis.registry->details.find("assumed"); caveat && summary.assumed > 0)
         return fmt::format("{} {}", text, caveat->text());
     if (summary.fails()) return text;

@@ -24,7 +24,8 @@ constexpr auto kEnumerated = std::to_array<Spelling>({
     {"string", "str", 0},   {"float", "float", 32}, {"blank", "-", 0},
 });
 
-constexpr auto kOnnxOnly = std::to_array<Spelling>({
+constexpr auto kNamedTypes = std::to_array<Spelling>({
+    {"complex32", "", 32},
     {"float8e4m3fn", "", 8},
     {"float8e4m3fnuz", "", 8},
     {"float8e5m2", "", 8},
@@ -97,7 +98,8 @@ std::optional<DType> parseDType(std::string_view text) {
     const bool container = name.ends_with(')') && std::ranges::any_of(kContainers, [&](std::string_view kind) {
                                return name.starts_with(kind);
                            });
-    if (container || std::ranges::find(kOnnxOnly, name, &Spelling::name) != kOnnxOnly.end()) return namedDType(name);
+    if (container || std::ranges::find(kNamedTypes, name, &Spelling::name) != kNamedTypes.end())
+        return namedDType(name);
     return std::nullopt;
 }
 
@@ -115,14 +117,14 @@ std::vector<std::string_view> dtypeNames() {
     for (const Spelling& spelling : kEnumerated) {
         if (spelling.name != nameOf(DType::Blank)) names.push_back(spelling.name);
     }
-    for (const Spelling& spelling : kOnnxOnly) names.push_back(spelling.name);
+    for (const Spelling& spelling : kNamedTypes) names.push_back(spelling.name);
     return names;
 }
 
 int bitsOf(DType dtype) {
     if (numberOf(dtype) < kFirstNamed) return kEnumerated.at(numberOf(dtype)).bits;
-    const auto found = std::ranges::find(kOnnxOnly, nameOf(dtype), &Spelling::name);
-    return found == kOnnxOnly.end() ? 0 : found->bits;
+    const auto found = std::ranges::find(kNamedTypes, nameOf(dtype), &Spelling::name);
+    return found == kNamedTypes.end() ? 0 : found->bits;
 }
 
 bool isFloat(DType dtype) { return (dtype >= DType::Float16 && dtype <= DType::Float64) || dtype == DType::Float; }

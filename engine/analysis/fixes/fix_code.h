@@ -28,7 +28,7 @@ public:
 class ScriptFixCode : public FixCode {
 public:
     std::vector<std::string> retypingLines(const Graph& graph, std::span<const NodeId> sources,
-                                           std::span<const NodeId> casts, DType to) const final;
+                                           std::span<const NodeId> casts, DType to) const override;
 
 protected:
     virtual std::string sourceLine(const Node& source, DType to) const = 0;

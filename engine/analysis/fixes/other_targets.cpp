@@ -12,7 +12,7 @@ namespace {
 /// Counts do not tell: once the model is read at all, the same nodes may fail for causes of their own.
 bool stillCallsFor(const Reason& cure, const Analysis& analysis) {
     return std::ranges::any_of(findProblems(analysis), [&cure](const Problem& problem) {
-        return std::ranges::count(problem.reasons, cure.rule, &Reason::rule) > 0;
+        return std::ranges::count(problem.reasons, identityOf(cure), identityOf) > 0;
     });
 }
 

@@ -8,9 +8,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kFromTorch =
-    "Load it into its model in PyTorch, export that with torch.onnx.export(model, inputs, \"model.onnx\"), and open "
-    "the result.";
 constexpr std::string_view kFromHub =
     "Export the model that it belongs to as ONNX, with torch.onnx.export or \"optimum-cli export onnx\", and open "
     "that.";
@@ -19,17 +16,10 @@ constexpr std::string_view kFromTensorFlow =
 constexpr std::string_view kOpenOriginal = "Open the .onnx model that it was made from.";
 
 constexpr auto kKinds = std::to_array<UnreadKind>({
-    {[](const FileEnds& f) { return f.isZip() && (f.has("constants.pkl") || f.has("/code/__torch__")); },
-     "a TorchScript archive", kFromTorch},
-    {[](const FileEnds& f) { return f.isZip() && f.has("data.pkl"); },
-     "a PyTorch checkpoint, which holds weights but no graph", kFromTorch},
-    {[](const FileEnds& f) { return f.isZip() && f.extension == ".pt2"; }, "a PyTorch exported program", kFromTorch},
     {[](const FileEnds& f) { return f.isZip() && f.has("model.weights.h5"); }, "a Keras model",
      "Export it with model.export(\"model.onnx\", format=\"onnx\"), and open that."},
     {[](const FileEnds& f) { return f.isZip() && f.has(".npy"); },
      "a NumPy archive (.npz), which holds arrays but no graph", kFromHub},
-    {[](const FileEnds& f) { return f.isPickle() && (f.has("torch._utils") || f.has("\x8A\x0A\x6C\xFC\x9C\x46")); },
-     "a PyTorch checkpoint (a pickle), which holds weights but no graph", kFromTorch},
     {[](const FileEnds& f) { return f.at(5, "\0\0\0{"sv) && (f.has("\"data_offsets\"") || f.has("__metadata__")); },
      "a safetensors file, which holds weights but no graph", kFromHub},
     {[](const FileEnds& f) { return f.isPickle() || f.extension == ".pkl" || f.extension == ".pickle"; },

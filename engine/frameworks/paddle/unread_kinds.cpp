@@ -6,7 +6,7 @@ namespace kernelscope {
 namespace {
 
 constexpr std::string_view kFromPaddle =
-    "Open the .pdmodel file that paddle.jit.save writes, or convert the model with paddle2onnx.";
+    "Open the .json or .pdmodel file that paddle.jit.save writes, or convert the model with paddle2onnx.";
 
 constexpr auto kKinds = std::to_array<UnreadKind>({
     {[](const FileEnds& f) {

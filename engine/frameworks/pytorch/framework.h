@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/framework.h"
+
+namespace kernelscope {
+
+Framework pyTorchFramework();
+
+}  // namespace kernelscope
