@@ -10,6 +10,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2") # Assertions stay on: a wrong explanation is worse than none.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -38,10 +39,20 @@ endif()
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+# Only protobuf's own package knows of Abseil, and Debian 12 ships none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+    find_package(Protobuf REQUIRED)
+endif()
+find_package(ONNX REQUIRED)
+set(KERNELSCOPE_ONNX onnx onnx_proto)
+if(TARGET ONNX::onnx)
+    list(TRANSFORM KERNELSCOPE_ONNX PREPEND ONNX::)
+endif()
 
 set(KERNELSCOPE_COMMON_HEADERS
     <algorithm> <array> <atomic> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-    <ostream> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+    <ostream> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
 # Precompiled once, for every target that does without Qt. The window and the tests share another (app/gui).
 add_library(kernelscope_headers OBJECT resources/precompiled.cpp)

@@ -1,10 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(simdjson 3 REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(tsl-robin-map REQUIRED)
-find_path(KERNELSCOPE_PROTOZERO_INCLUDE protozero/pbf_reader.hpp REQUIRED)
 find_path(KERNELSCOPE_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(KERNELSCOPE_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 find_program(KERNELSCOPE_FLATC flatc REQUIRED)
@@ -24,17 +21,17 @@ set_source_files_properties(frameworks/onnx/reader/ort_model.cpp PROPERTIES
 file(GLOB probe_sources CONFIGURE_DEPENDS frameworks/onnx/probe/program/*.cpp)
 add_executable(kernelscope-probe ${probe_sources})
 target_include_directories(kernelscope-probe PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(kernelscope-probe PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(kernelscope-probe PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(kernelscope-probe PRIVATE -static-libstdc++ -static-libgcc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${probe_sources})
 add_library(kernelscope_engine STATIC ${sources} ${generated}/ort_format_generated.h $<TARGET_OBJECTS:kernelscope_resources>)
 target_precompile_headers(kernelscope_engine REUSE_FROM kernelscope_headers)
-target_include_directories(kernelscope_engine SYSTEM PRIVATE ${KERNELSCOPE_PROTOZERO_INCLUDE} ${KERNELSCOPE_XXHASH_INCLUDE})
+target_include_directories(kernelscope_engine SYSTEM PRIVATE ${KERNELSCOPE_XXHASH_INCLUDE})
 target_link_libraries(kernelscope_engine
     PUBLIC kernelscope_kernels fmt::fmt
-    PRIVATE nlohmann_json::nlohmann_json onnx onnx_proto protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz PkgConfig::Zip
+    PRIVATE nlohmann_json::nlohmann_json ${KERNELSCOPE_ONNX} protobuf::libprotobuf ${Cairo_LINK_LIBRARIES} PkgConfig::Graphviz PkgConfig::Zip
         ${Gio_LINK_LIBRARIES} ICU::uc ICU::i18n $<BUILD_INTERFACE:tsl::robin_map> Threads::Threads
         $<LINK_ONLY:simdjson::simdjson>)
 list(TRANSFORM Gio_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE gio_flags)

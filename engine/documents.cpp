@@ -1,6 +1,7 @@
 // The catalog's ways to read a document, add records to it and write it.
 #include <algorithm>
 
+#include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
 #include "engine/catalog.h"
 #include "engine/graph/stored_data.h"
@@ -14,7 +15,9 @@
 
 namespace kernelscope {
 
-Document readDocument(const Input& input, Progress& progress) {
+namespace {
+
+Document readByContent(const Input& input, Progress& progress) {
     const std::string head = input.head();
     const auto readers = allReaders();
     const auto reader = std::ranges::find_if(readers, [&](const Reader& one) { return one.recognises(input, head); });
@@ -42,6 +45,19 @@ Document readDocument(const Input& input, Progress& progress) {
     if (document.name.empty()) document.name = input.stem();
     if (isGraphFile(document)) tieLooseReferences(document, progress);
     return document;
+}
+
+}  // namespace
+
+Document readDocument(const Input& input, Progress& progress) {
+    try {
+        Document document = readByContent(input, progress);
+        refuseIfAnInputShrank();
+        return document;
+    } catch (const Error&) {
+        refuseIfAnInputShrank();  // the likelier cause
+        throw;
+    }
 }
 
 LoggedDocument attachLog(const Document& model, const Input& log, Progress& progress) {

@@ -1,4 +1,4 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 # Only Highway's headers are used: its shared library calibrates a timer on loading, which would delay every start.
 find_path(KERNELSCOPE_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)

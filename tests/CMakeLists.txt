@@ -36,7 +36,7 @@ add_library(stand_in_runtime MODULE stand_in/stand_in_runtime.cpp)
 set_target_properties(stand_in_runtime PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_test_program(kernels_tests kernels kernelscope_test_main kernelscope_test_suites kernelscope_kernels)
-add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine onnx onnx_proto)
+add_test_program(engine_tests engine kernelscope_test_main kernelscope_test_suites kernelscope_engine ${KERNELSCOPE_ONNX})
 # These write their models with the onnx library's own parser.
 set_source_files_properties(engine/onnx/onnx_text.cpp engine/onnx/onnx_reader_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1")
@@ -46,6 +46,8 @@ add_dependencies(cli_tests kernelscope-cli)
 find_program(KERNELSCOPE_PYTHON python3 HINTS /usr/bin REQUIRED) # Debian's, which has python3-jsonschema
 add_test(NAME cli/test_schemas
          COMMAND ${KERNELSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_schemas.py $<TARGET_FILE:kernelscope-cli>)
+add_test(NAME cli/test_manual
+         COMMAND ${KERNELSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_manual.py $<TARGET_FILE:kernelscope-cli>)
 
 add_test(NAME released/test_calls
          COMMAND ${KERNELSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/released/test_calls.py $<TARGET_FILE:kernelscope-cli>)
@@ -61,7 +63,7 @@ target_link_libraries(scale_bench PRIVATE kernelscope_allocator kernelscope_engi
 add_dependencies(scale_bench kernelscope-cli)
 
 # Loaded by bench/kernel_bench.py.
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 add_library(kernel_bench MODULE EXCLUDE_FROM_ALL bench/kernel_bench.cpp)
 set_target_properties(kernel_bench PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_compile_options(kernel_bench PRIVATE -O3)

@@ -1,7 +1,6 @@
 #include "engine/base/files.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,11 +27,6 @@ namespace fs = std::filesystem;
     throw Error({.file = name,
                  .cause = fmt::format("larger than the limit of {} GiB on a text file", limits::kTextFileBytes >> 30)});
 }
-
-struct Unmap {
-    std::size_t size;
-    void operator()(void* start) const { munmap(start, size); }
-};
 
 class Descriptor {
 public:
@@ -84,7 +78,7 @@ Input Input::open(const fs::path& path) {
     if (S_ISDIR(status.st_mode)) return {.name = path.string(), .path = path, .isFolder = true};
     if (!S_ISREG(status.st_mode)) return readStream(file.number(), path.string());
 
-    // A mapped file that another program shortens would kill us, so only what is too large to copy is mapped.
+    // A copy cannot change while it is read, so only what is too large for one is mapped.
     constexpr std::size_t kLargestCopy = std::size_t{8} << 20;
     const auto size = static_cast<std::size_t>(status.st_size);
     if (size <= kLargestCopy) {
@@ -92,24 +86,14 @@ Input Input::open(const fs::path& path) {
         input.path = path;
         return input;
     }
-    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
-    if (start == MAP_FAILED && size > limits::kTextFileBytes) {
+    Input input = mappedInput(file.number(), size, path);
+    if (!input.owner && size > limits::kTextFileBytes) {
         fail(path, "map it into memory",
              fmt::format("It has {}; the limit is {} GiB on a text file and {} GiB on a model.",
                          bytesText(status.st_size), limits::kTextFileBytes >> 30, limits::kModelFileBytes >> 30));
     }
-    if (start == MAP_FAILED) fail(path, "read");
-    return {.name = path.string(),
-            .path = path,
-            .bytes = {static_cast<const char*>(start), size},
-            .owner = std::shared_ptr<void>(start, Unmap{size})};
-}
-
-void releasePagesBefore(const Input& input, std::size_t end) {
-    // On memory that no file backs, this advice would erase the bytes.
-    if (const Unmap* mapping = std::get_deleter<Unmap>(input.owner)) {
-        madvise(const_cast<void*>(input.owner.get()), std::min(end, mapping->size), MADV_DONTNEED);
-    }
+    if (!input.owner) fail(path, "read");
+    return input;
 }
 
 Input Input::fromBytes(std::string name, std::string bytes) {
@@ -124,7 +108,9 @@ std::string Input::stem() const {
 
 std::string Input::text() const {
     if (bytes.size() > limits::kTextFileBytes) refuseSize(name);
-    return decodeText(bytes);
+    std::string text = decodeText(bytes);
+    refuseIfAnInputShrank();
+    return text;
 }
 
 std::string Input::head(std::size_t size) const { return decodeText(bytes.substr(0, size)); }

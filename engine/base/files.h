@@ -29,9 +29,9 @@ struct Input {
     std::string head(std::size_t size = std::size_t{1} << 16) const;
 };
 
-/// Writes a new file beside `path`, then renames it, so that a failure leaves the old file whole. Only a regular file
-/// is replaced: a link is followed, and a device, a pipe or an open stream such as /dev/stdout is written to. Throws
-/// `Error`.
+/// Writes a new file beside `path`, then renames it, so that a failure leaves the old file whole. Its owner, mode and
+/// hard links stay. Only a regular file is replaced: a link is followed, and a device, a pipe or an open stream such as
+/// /dev/stdout is written to. Throws `Error`.
 void writeFileAtomically(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes);
 

@@ -1,17 +1,17 @@
 #include "engine/base/output_file.h"
 
-#include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <csignal>
+#include <fstream>
 #include <ostream>
 
 #include "engine/base/files.h"
+#include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
 
 namespace kernelscope {
@@ -19,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using Writer = std::function<void(std::ostream&)>;
+
+constexpr std::string_view kAsBefore = "The file is as it was before.";
 
 [[noreturn]] void fail(const fs::path& path, int error, std::string hint = {}) {
     throw Error({.file = path.string(),
@@ -49,7 +51,9 @@ LinkEnd followLinks(fs::path path) {
 /// An open file as a stream, which closes it.
 class FileBuffer : public std::streambuf {
 public:
-    explicit FileBuffer(int descriptor) : m_descriptor(descriptor) { setp(m_buffer.begin(), m_buffer.end()); }
+    explicit FileBuffer(int descriptor) : m_descriptor(descriptor) {
+        setp(m_buffer.data(), m_buffer.data() + m_buffer.size());
+    }
     ~FileBuffer() override { close(m_descriptor); }
     FileBuffer(const FileBuffer&) = delete;
     FileBuffer& operator=(const FileBuffer&) = delete;
@@ -74,7 +78,7 @@ protected:
             if (written >= 0) next += written;
             if (written < 0 && errno != EINTR) m_error = errno;
         }
-        setp(m_buffer.begin(), m_buffer.end());
+        setp(m_buffer.data(), m_buffer.data() + m_buffer.size());
         return m_error == 0 ? 0 : -1;
     }
 
@@ -84,79 +88,106 @@ private:
     std::array<char, 1U << 16U> m_buffer{};
 };
 
-// A signal handler may read nothing but atomics. No more files than this are written at one time.
-std::array<std::atomic<const char*>, 16> unfinishedDrafts;
-
-void swapEntry(const char* from, const char* to) {
-    for (std::atomic<const char*>& entry : unfinishedDrafts) {
-        if (const char* expected = from; entry.compare_exchange_strong(expected, to)) return;
-    }
-}
-
-/// Removes a file, or a folder of files, with calls that a signal handler may make.
-void removeDraft(const char* path) {
-    if (unlink(path) == 0) return;
-    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return;
-    alignas(dirent64) std::array<char, 4096> entries{};
-    for (ssize_t size = 0; (size = getdents64(folder, entries.data(), entries.size())) > 0;) {
-        for (ssize_t at = 0; at < size;) {
-            const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
-            unlinkat(folder, entry->d_name, 0);
-            at += entry->d_reclen;
-        }
-    }
-    close(folder);
-    rmdir(path);
-}
-
-/// The name of a file that is removed again unless it is renamed first.
-class Draft {
-public:
-    explicit Draft(const fs::path& folder) : m_path(folder / fmt::format(".kernelscope-{}.tmp", gettid())) {
-        unlink(m_path.c_str());  // left by a process of the same number that was killed
-        swapEntry(nullptr, m_path.c_str());
-    }
-    ~Draft() {
-        unlink(m_path.c_str());
-        swapEntry(m_path.c_str(), nullptr);
-    }
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-
-    const char* name() const { return m_path.c_str(); }
-
-private:
-    fs::path m_path;
-};
-
-void removeDraftsAndDie(int signal) {
-    for (const std::atomic<const char*>& entry : unfinishedDrafts) {
-        if (const char* draft = entry.load()) removeDraft(draft);
-    }
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-}
-
 void writeThrough(int descriptor, const fs::path& path, const Writer& write) {
     if (descriptor < 0) fail(path, errno);
     if (const int error = FileBuffer(descriptor).fill(write)) fail(path, error);
 }
 
+/// Makes a new name outlast a power cut. Not every file system can.
+void syncFolder(const fs::path& folder) {
+    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
+/// Gives the number of the error, or 0.
+int copyRange(const fs::path& from, int to, off_t start, off_t end) {
+    std::ifstream in(from, std::ios::binary);
+    if (!in.seekg(start) || lseek(to, start, SEEK_SET) < 0) return EIO;
+    const int error = FileBuffer(dup(to)).fill([&](std::ostream& out) {
+        std::vector<char> block(std::size_t{1} << 20U);
+        for (off_t left = end - start; left > 0 && in && out; left -= in.gcount())
+            out.write(block.data(), in.read(block.data(), std::min<off_t>(left, std::ssize(block))).gcount());
+    });
+    return error != 0 ? error : !in ? EIO : fsync(to) != 0 ? errno : 0;
+}
+
+/// For a file that a new one cannot stand for. It first grows to its new size, so that a full disk harms nothing. While
+/// its old bytes are overwritten, the new ones lie whole beside it.
+void overwrite(const fs::path& target, const fs::path& draft, off_t oldSize, const fs::path& shownAs) {
+    const auto newSize = static_cast<off_t>(fs::file_size(draft));
+    const fs::path spare = fs::path(target) += ".kernelscope-new";
+    const int descriptor = open(target.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) fail(shownAs, errno, std::string(kAsBefore));
+    const FileBuffer closer(descriptor);
+    if (rename(draft.c_str(), spare.c_str()) != 0) fail(shownAs, errno, std::string(kAsBefore));
+    int error = newSize > oldSize ? copyRange(spare, descriptor, oldSize, newSize) : 0;
+    if (error != 0 && ftruncate(descriptor, oldSize) == 0) {
+        unlink(spare.c_str());
+        fail(shownAs, error, std::string(kAsBefore));
+    }
+    if (error == 0)
+        error =
+            ftruncate(descriptor, newSize) != 0 ? errno : copyRange(spare, descriptor, 0, std::min(oldSize, newSize));
+    if (error != 0) fail(shownAs, error, fmt::format("Its new content is in {}.", spare.string()));
+    unlink(spare.c_str());
+}
+
+/// Gives a new file the old one's owner and mode. False if it cannot take its place: it would part from the old one's
+/// other names, and only root may give a file away.
+bool makeLike(const struct stat& old, int descriptor) {
+    constexpr mode_t kAllModeBits = 07777;
+    if (old.st_nlink != 1 || fchown(descriptor, old.st_uid, old.st_gid) != 0) return false;
+    fchmod(descriptor, old.st_mode & kAllModeBits);
+    return true;
+}
+
+bool replaceByLink(const fs::path& target, const fs::path& ready) {
+    struct stat old{};
+    if (lstat(target.c_str(), &old) != 0 || !S_ISREG(old.st_mode) || access(target.c_str(), W_OK) != 0) return false;
+    const int descriptor = open(ready.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const FileBuffer closer(descriptor);
+    const auto held = holdSignals();
+    const Unfinished draft(freeDraftName(target.parent_path()));
+    return makeLike(old, descriptor) && link(ready.c_str(), draft.path().c_str()) == 0 &&
+           rename(draft.path().c_str(), target.c_str()) == 0;
+}
+
 void replace(const fs::path& target, const fs::path& shownAs, const Writer& write) {
-    constexpr mode_t kUsualMode = 0666;
+    constexpr mode_t kUsualMode = 0666, kPrivateMode = 0600;
     struct stat old{};
     const bool exists = stat(target.c_str(), &old) == 0;
     if (exists ? access(target.c_str(), W_OK) != 0 : errno != ENOENT) fail(shownAs, errno);
 
-    const Draft draft(target.parent_path());
-    const int descriptor = open(draft.name(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kUsualMode);
+    auto held = holdSignals();
+    const Unfinished draft(freeDraftName(target.parent_path()));
+    const int descriptor =
+        open(draft.path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? kPrivateMode : kUsualMode);
     if (descriptor < 0) fail(shownAs, errno);
+    held.unlock();
     FileBuffer file(descriptor);
-    if (exists) fchmod(descriptor, old.st_mode & ALLPERMS);
+    flock(descriptor, LOCK_EX | LOCK_NB);
+    const bool canStandIn = !exists || makeLike(old, descriptor);
     int error = file.fill(write);
-    if (error == 0 && (fsync(descriptor) != 0 || rename(draft.name(), target.c_str()) != 0)) error = errno;
-    if (error != 0) fail(shownAs, error, "The file is as it was before.");
+    refuseIfAnInputShrank();
+    if (error == 0 && fsync(descriptor) != 0) error = errno;
+    if (error == 0 && canStandIn && rename(draft.path().c_str(), target.c_str()) != 0) error = errno;
+    if (error != 0) fail(shownAs, error, std::string(kAsBefore));
+    held.lock();
+    if (!canStandIn) overwrite(target, draft.path(), old.st_size, shownAs);
+    held.unlock();
+    syncFolder(target.parent_path());
+}
+
+fs::path newScratchFolder() {
+    std::error_code error;
+    const fs::path temporary = fs::temp_directory_path(error);
+    if (error) fail("the folder for temporary files (TMPDIR)", error.value());
+    std::string name = fs::canonical(temporary) / "kernelscope-XXXXXX";
+    if (!mkdtemp(name.data())) fail(temporary, errno);
+    return name;
 }
 
 }  // namespace
@@ -168,27 +199,7 @@ fs::path regularFileBehind(const fs::path& path) {
     return fs::is_regular_file(status) ? fs::canonical(path, missing) : fs::path();
 }
 
-ScratchFolder::ScratchFolder() {
-    std::error_code error;
-    const fs::path temporary = fs::temp_directory_path(error);
-    if (error) fail("the folder for temporary files (TMPDIR)", error.value());
-    std::string name = fs::canonical(temporary) / "kernelscope-XXXXXX";
-    if (!mkdtemp(name.data())) fail(temporary, errno);
-    m_path = name;
-    swapEntry(nullptr, m_path.c_str());
-}
-
-ScratchFolder::~ScratchFolder() {
-    removeDraft(m_path.c_str());
-    swapEntry(m_path.c_str(), nullptr);
-}
-
-void removeDraftsOnSignals() {
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ}) {
-        // One that the caller has us ignore, as nohup does, stays ignored.
-        if (std::signal(signal, removeDraftsAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
-}
+ScratchFolder::ScratchFolder() : m_folder(newScratchFolder()) {}
 
 void writeFileAtomically(const fs::path& path, const Writer& write) {
     const LinkEnd end = followLinks(path);
@@ -196,6 +207,16 @@ void writeFileAtomically(const fs::path& path, const Writer& write) {
     if (end.descriptor) return writeThrough(fcntl(static_cast<int>(*end.descriptor), F_DUPFD_CLOEXEC, 0), path, write);
     if (regularFileBehind(path).empty()) return writeThrough(open(path.c_str(), O_WRONLY | O_CLOEXEC), path, write);
     replace(end.path, path, write);
+}
+
+void writeFileFrom(const fs::path& path, const fs::path& ready) {
+    const fs::path whole = fs::absolute(path);
+    if (replaceByLink(whole, ready)) return syncFolder(whole.parent_path());
+    writeFileAtomically(path, [&ready](std::ostream& out) {
+        std::ifstream in(ready, std::ios::binary);
+        if (!in) fail(ready, errno);
+        out << in.rdbuf();
+    });
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes) {

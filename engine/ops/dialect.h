@@ -81,6 +81,11 @@ public:
     /// Whether whole numbers give the same result when they are held in floats that are wide enough.
     virtual bool computesAlikeInFloats(Symbol /*op*/) const { return false; }
 
+    /// True where a model is code, whose values take whatever dtype the ops before them give. A failing op has no
+    /// result
+    /// then, so a fix casts its inputs and lets the new dtype flow on.
+    virtual bool letsDTypesFlow() const { return false; }
+
     /// The op's own name for a port; empty where we know none.
     virtual std::string portNameOf(const Node& /*node*/, PortRef /*port*/, std::int64_t /*opset*/) const { return {}; }
     virtual NumericRole numericRoleOf(Symbol /*op*/) const { return NumericRole::Other; }

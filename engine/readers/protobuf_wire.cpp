@@ -1,10 +1,9 @@
 #include "engine/readers/protobuf_wire.h"
 
-#include <protozero/pbf_reader.hpp>
+#include <google/protobuf/io/coded_stream.h>
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "engine/base/limits.h"
@@ -17,35 +16,39 @@ double floatOf(std::uint64_t bits) {
     return static_cast<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
 }
 
+/// Over the start of the bytes, which may be longer than protobuf's own reader can count.
+google::protobuf::io::CodedInputStream streamOver(std::string_view bytes) {
+    return google::protobuf::io::CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                  static_cast<int>(std::min<std::size_t>(bytes.size(), INT32_MAX)));
+}
+
 }  // namespace
 
 WireHeader firstField(std::string_view bytes) {
-    WireHeader header;
-    protozero::pbf_reader reader(std::to_address(bytes.begin()), bytes.size());
-    try {
-        if (!reader.next()) return header;
-        header.number = reader.tag();
-        header.type = static_cast<WireType>(reader.wire_type());
-        switch (header.type) {
-            case WireType::Varint: header.value = reader.get_uint64(); break;
-            case WireType::Fixed32: header.value = reader.get_fixed32(); break;
-            case WireType::Fixed64: header.value = reader.get_fixed64(); break;
-            case WireType::Bytes: {
-                // protozero's own view of such a field would keep only 32 bits of the size.
-                const char* start = reader.data().data();
-                const char* end = bytes.data() + bytes.size();
-                header.value = protozero::decode_varint(&start, end);
-                header.payloadStart = start - bytes.data();
-                if (std::cmp_greater(header.value, end - start)) return header;
-                header.payload = {start, header.value};
-                header.whole = {bytes.data(), start + header.value};
-                return header;
-            }
-        }
-        header.whole = bytes.substr(0, bytes.size() - reader.length());
-    } catch (const protozero::exception&) {
-        header.whole = {};
+    constexpr unsigned kTypeBits = 3;
+    google::protobuf::io::CodedInputStream stream = streamOver(bytes);
+    const std::uint32_t tag = stream.ReadTag();
+    WireHeader header{tag >> kTypeBits, static_cast<WireType>(tag & 7U)};
+    std::uint32_t narrow = 0;
+    bool isRead = false;
+    switch (header.type) {
+        case WireType::Varint:
+        case WireType::Bytes: isRead = stream.ReadVarint64(&header.value); break;
+        case WireType::Fixed64: isRead = stream.ReadLittleEndian64(&header.value); break;
+        case WireType::Fixed32:
+            isRead = stream.ReadLittleEndian32(&narrow);
+            header.value = narrow;
+            break;
+        default: return {};
     }
+    if (header.number == 0 || !isRead) return {header.number, header.type};
+    const auto start = static_cast<std::size_t>(stream.CurrentPosition());
+    if (header.type == WireType::Bytes) {
+        header.payloadStart = start;
+        if (header.value > bytes.size() - start) return header;
+        header.payload = bytes.substr(start, header.value);
+    }
+    header.whole = bytes.substr(0, start + header.payload.size());
     return header;
 }
 
@@ -79,15 +82,13 @@ std::optional<WireField> WireMessage::next() {
 template <typename Take>
 void WireMessage::takeAll(std::size_t width, Take take) const {
     if (width > 0 && m_rest.size() % width != 0) fail("a number is cut off");
-    const char* end = m_rest.data() + m_rest.size();
-    try {
-        for (const char* next = std::to_address(m_rest.begin()); next != end; next += width) {
-            std::uint64_t bits = width == 0 ? protozero::decode_varint(&next, end) : 0;
-            std::memcpy(&bits, next, width);
-            take(bits);
-        }
-    } catch (const protozero::exception&) {
-        fail("a number is cut off or too long");
+    if (m_rest.empty()) return;
+    for (google::protobuf::io::CodedInputStream stream = streamOver(m_rest);
+         std::cmp_less(stream.CurrentPosition(), m_rest.size());) {
+        std::uint64_t bits = 0;
+        if (!(width == 0 ? stream.ReadVarint64(&bits) : stream.ReadRaw(&bits, static_cast<int>(width))))
+            fail("a number is cut off or too long");
+        take(bits);
     }
 }
 

@@ -1,8 +1,12 @@
 #include "engine/records/log_entry.h"
 
 #include <algorithm>
+#include <bitset>
+#include <cassert>
+#include <cstring>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/base/text.h"
@@ -21,21 +25,44 @@ struct Hit {
     const MessageForm* form;
 };
 
-std::vector<Hit> hitsIn(std::string_view text, Progress& progress) {
-    std::vector<Hit> hits;
-    for (const Framework& framework : allFrameworks()) {
-        for (const MessageForm& form : framework.messages) {
-            progress.step("Looking for messages");
-            const std::boyer_moore_horspool_searcher searcher(form.anchor.begin(), form.anchor.end());
-            for (const auto* at = text.begin(); (at = std::search(at, text.end(), searcher)) != text.end();
-                 at += form.anchor.size()) {
-                hits.push_back({static_cast<std::size_t>(at - text.begin()), &form});
+/// Finds every form's anchor in one pass, by its first bytes.
+class Anchors {
+public:
+    Anchors() {
+        for (const Framework& framework : allFrameworks()) {
+            for (const MessageForm& form : framework.messages) {
+                assert(form.anchor.size() >= kStartSize);
+                m_mayStart.set(hashOfStart(&form.anchor.front()));
+                m_forms[hashOfStart(&form.anchor.front())].push_back(&form);
             }
         }
     }
-    std::ranges::stable_sort(hits, {}, &Hit::offset);
-    return hits;
-}
+
+    std::vector<Hit> hitsIn(std::string_view text, Progress& progress) const {
+        std::vector<Hit> hits;
+        for (std::size_t at = 0; at + kStartSize <= text.size(); ++at) {
+            const std::uint16_t hash = hashOfStart(&text[at]);
+            if (!m_mayStart[hash]) continue;
+            progress.step("Looking for messages", at, text.size());
+            for (const MessageForm* form : m_forms.at(hash)) {
+                if (text.substr(at).starts_with(form->anchor)) hits.push_back({at, form});
+            }
+        }
+        return hits;
+    }
+
+private:
+    static constexpr std::size_t kStartSize = sizeof(std::uint32_t);
+
+    static std::uint16_t hashOfStart(const char* text) {
+        std::uint32_t start = 0;
+        std::memcpy(&start, text, kStartSize);
+        return static_cast<std::uint16_t>(start * 0x9E3779B1U >> 16U);
+    }
+
+    std::bitset<1U << 16U> m_mayStart;
+    std::unordered_map<std::uint16_t, std::vector<const MessageForm*>> m_forms;
+};
 
 std::string shortened(std::string_view message) {
     message = trimmed(message);
@@ -100,7 +127,8 @@ void applyNamedReleases(std::string_view text, std::vector<LogEntry>& entries) {
 }
 
 std::vector<LogEntry> entriesInFlat(std::string_view text, Progress& progress) {
-    const std::vector<Hit> hits = hitsIn(text, progress);
+    static const Anchors kAnchors;
+    const std::vector<Hit> hits = kAnchors.hitsIn(text, progress);
     std::vector<LogEntry> entries;
     std::size_t readUpTo = 0;
     for (std::size_t index = 0; index < hits.size(); ++index) {

@@ -43,6 +43,9 @@ struct LogEntry {
     bool namesNode() const { return !op.empty() || !node.empty(); }
 };
 
+/// The op of a message that is about one node, but names none.
+inline constexpr std::string_view kSomeOp = "An op";
+
 /// One kind of message, known by some words of it.
 struct MessageForm {
     std::string_view anchor;
@@ -64,6 +67,8 @@ struct Naming {
     std::string (*releaseIn)(std::string_view log) = nullptr;
     /// How each of the framework's errors starts, also those that we cannot read.
     std::string_view errorMark;
+    /// A message may name an op inside the model's own, or none. It then means a node that we expect to fail.
+    bool namesInnerOps = false;
 };
 
 /// Failures first, each node once.

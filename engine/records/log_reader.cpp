@@ -169,6 +169,7 @@ std::vector<NodeId> recordLog(Document& model, const Input& log,
 
     std::vector<NodeId> recorded;
     std::unordered_set<NodeId> seen;
+    std::unordered_set<const std::vector<NodeId>*> recordedLists;
     std::vector<const LogEntry*> aboutTheGraph;
     for (const LogEntry& entry : entries) {
         progress.step("Reading the log's nodes");
@@ -176,7 +177,10 @@ std::vector<NodeId> recordLog(Document& model, const Input& log,
             aboutTheGraph.push_back(&entry);
             continue;
         }
-        std::vector<NodeId> nodes = finder.find(entry);
+        const std::vector<NodeId>& found = finder.find(entry);
+        // An earlier message has spoken for all of them.
+        if (found.size() > 1 && !entry.unremarkable && !recordedLists.insert(&found).second) continue;
+        std::vector<NodeId> nodes = found;
         std::erase_if(nodes, [&model](NodeId id) { return !model.graph.contains(id); });
         if (entry.unremarkable)
             std::erase_if(nodes, [&](NodeId id) { return prediction.statusOf(id) == Status::Unknown; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/text.h"
 #include "engine/framework.h"
 
 namespace kernelscope::logs {
@@ -24,14 +25,26 @@ NodeFinder::NodeFinder(const Prediction& prediction, const Naming& naming)
     }
 }
 
-std::vector<NodeId> NodeFinder::find(const LogEntry& entry) const {
+const std::vector<NodeId>& NodeFinder::find(const LogEntry& entry) const {
     const auto named = m_byName.find(entry.node);
-    if (named != m_byName.end() && (entry.op.empty() || graph()[named->second].op == entry.op)) return {named->second};
+    if (named != m_byName.end() && (entry.op.empty() || graph()[named->second].op == entry.op))
+        return m_found.try_emplace(fmt::format("{}", indexOf(named->second)), 1, named->second).first->second;
 
+    const auto found = named == m_byName.end() ? m_byScope.find(m_naming.lastingPartOf(entry.node)) : m_byScope.end();
+    const std::vector<NodeId>* scope = found == m_byScope.end() ? nullptr : &found->second;
+    // All that `search` reads.
+    const auto [known, isNew] = m_found.try_emplace(
+        fmt::format("{} {} {} {} {} {} {}", fmt::ptr(scope), entry.node.empty(),
+                    entry.status ? nameOf(*entry.status) : "", entry.showsMissingKernel,
+                    entry.inputs.empty() ? DType::Unknown : entry.inputs.front().dtype, entry.policy, entry.op));
+    if (isNew) known->second = search(entry, scope);
+    return known->second;
+}
+
+std::vector<NodeId> NodeFinder::search(const LogEntry& entry, const std::vector<NodeId>* scope) const {
     std::vector<NodeId> nodes;
-    if (const auto scope = m_byScope.find(m_naming.lastingPartOf(entry.node));
-        scope != m_byScope.end() && named == m_byName.end()) {
-        nodes = scope->second;
+    if (scope) {
+        nodes = *scope;
     } else if (entry.node.empty() || entry.fails()) {
         nodes = withOp(entry);
     }
@@ -42,6 +55,15 @@ std::vector<NodeId> NodeFinder::find(const LogEntry& entry) const {
         return entry.showsMissingKernel ? m_prediction.fellBack(id) : m_prediction.statusOf(id) == entry.status;
     };
     narrow(nodes, asPredicted);
+    if (m_naming.namesInnerOps && entry.fails() && std::ranges::none_of(nodes, asPredicted)) {
+        std::vector<NodeId> failing;
+        std::ranges::copy_if(graph().ops(), std::back_inserter(failing), [&](NodeId id) {
+            return asPredicted(id) &&
+                   std::ranges::all_of(entry.inputs, [&](const TensorType& type) { return hasDType(id, type.dtype); });
+        });
+        // The framework stops at the first.
+        if (!failing.empty()) return {failing.front()};
+    }
     // A name that the model lacks is of a node that the framework made, unless one of ours fails in the same way.
     const bool isStranger = namingOf(entry).keepsNodeNames && !entry.node.empty();
     if (isStranger) std::erase_if(nodes, std::not_fn(asPredicted));

@@ -111,10 +111,11 @@ std::string targetTextOf(const Analysis& analysis) {
     if (!namesRelease && !registry.version.empty()) text += ' ' + registry.version;
     if (const Framework* framework = frameworkOf(*analysis.policy); framework && framework->settingText) {
         // Of a message's setting, only what it tells is known.
-        return text + framework->settingText(isExcerpt(*analysis.document) ? analysis.document->target.options
-                                                                           : analysis.options);
+        text += framework->settingText(isExcerpt(*analysis.document) ? analysis.document->target.options
+                                                                     : analysis.options);
+    } else if (const std::string devices = devicesOf(analysis); !devices.empty()) {
+        text += " on " + devices;
     }
-    if (const std::string devices = devicesOf(analysis); !devices.empty()) text += " on " + devices;
     for (const std::string_view key : {"precision_mode_v2", "precision_mode"}) {
         if (!hasOption(*analysis.policy, key) || analysis.options[key].isNull()) continue;
         text += fmt::format(" under {}", analysis.options[key].text());

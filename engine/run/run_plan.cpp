@@ -4,6 +4,8 @@
 #include <set>
 
 #include "engine/base/text.h"
+#include "engine/ops/dialect.h"
+#include "engine/ops/inference.h"
 #include "engine/run/evaluation.h"
 
 namespace kernelscope {
@@ -39,6 +41,26 @@ double bytesHeldBy(const Node& node, const DimSizes& sizes) {
         total += bytes;
     }
     return total;
+}
+
+/// A size that is computed from a symbolic one is unknown until the inputs have theirs. Empty if they all have.
+Graph withInputSizes(const Analysis& analysis, const DimSizes& sizes) {
+    const Document& document = *analysis.document;
+    Graph graph = document.graph;
+    bool anyWasOpen = false;
+    for (const NodeId id : document.graph.sources()) {
+        if (graph[id].subgraph != 0 || graph.typeOf({id}).shape.isStatic() || !graph.typeOf({id}).shape.ranked)
+            continue;
+        Node source = graph[id];
+        source.outputs.front().shape = resolved(analysis.graph.typeOf({id}).shape, sizes);
+        graph.replace(id, std::move(source));
+        anyWasOpen = true;
+    }
+    if (!anyWasOpen) return {};
+    Progress unobserved;
+    const OpLanguage language{dialectNameOf(document, analysis.policy->info().dialect),
+                              document.target.options["opsets"]};
+    return inferTypes(std::move(graph), language, unobserved).graph;
 }
 
 }  // namespace
@@ -176,6 +198,10 @@ std::vector<std::size_t> lastReads(const Analysis& analysis, const RunPlan& plan
 double peakBytesOf(const Analysis& analysis, const RunPlan& plan, const DimSizes& sizes) {
     const Evaluator evaluator(analysis);
     const std::vector<std::size_t> last = lastReads(analysis, plan);
+    const Graph sized = withInputSizes(analysis, sizes);
+    const auto bytesOfNode = [&](NodeId id) {
+        return std::max(bytesHeldBy(analysis.graph[id], sizes), sized.contains(id) ? bytesHeldBy(sized[id], sizes) : 0);
+    };
     std::vector<bool> counted(analysis.graph.idLimit());
     std::vector<double> freedAfter(plan.ops.size() + 1);
     double held = 0;
@@ -183,18 +209,18 @@ double peakBytesOf(const Analysis& analysis, const RunPlan& plan, const DimSizes
     const auto hold = [&](NodeId node, double copies) {
         if (counted[indexOf(node)]) return;
         counted[indexOf(node)] = true;
-        const double bytes = copies * bytesHeldBy(analysis.graph[node], sizes);
+        const double bytes = copies * bytesOfNode(node);
         held += bytes;
         freedAfter[last[indexOf(node)]] += bytes;
     };
     for (std::size_t step = 0; step < plan.ops.size(); ++step) {
         const NodeId op = plan.ops[step];
         const bool affected = evaluator.isAffected(op);
-        double working = (affected ? kCopiesWhileRunning : kCopiesHeld) * bytesHeldBy(analysis.graph[op], sizes);
+        double working = (affected ? kCopiesWhileRunning : kCopiesHeld) * bytesOfNode(op);
         for (const Value input : evaluator.nodeOf(op).inputs) {
             if (!input.present()) continue;
             hold(input.node, 1);
-            if (affected) working += kCopiesHeld * bytesHeldBy(analysis.graph[input.node], sizes);
+            if (affected) working += kCopiesHeld * bytesOfNode(input.node);
         }
         peak = std::max(peak, held + working);
         hold(op, kCopiesHeld);

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "engine/base/limits.h"
+#include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
 #include "engine/base/zip_archive.h"
 #include "engine/framework.h"
@@ -130,7 +131,9 @@ Tensor readTensorNamed(const Input& input, std::string_view name) {
 Tensor readTensorFile(const Input& input) {
     if (ZipArchive::recognises(input)) return readTensorNamed(input, {});
     try {
-        return input.bytes.starts_with(kNpyMagic) ? readNpy(input) : readFrameworkTensor(input);
+        Tensor tensor = input.bytes.starts_with(kNpyMagic) ? readNpy(input) : readFrameworkTensor(input);
+        refuseIfAnInputShrank();
+        return tensor;
     } catch (const KernelError& error) {
         refuse(input, "data", error.what());
     }

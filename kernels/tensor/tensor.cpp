@@ -42,7 +42,9 @@ std::shared_ptr<void> allocate(std::int64_t bytes) {
     void* start = block.get();
     std::size_t room = bytes + alignment;
     std::align(alignment, bytes, start, room);
+#ifdef MADV_HUGEPAGE
     if (bytes >= kHugeFrom) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
     return {std::move(block), start};
 }
 

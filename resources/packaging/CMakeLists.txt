@@ -24,7 +24,7 @@ foreach(program kernelscope kernelscope-cli)
         DESTINATION ${data}/bash-completion/completions RENAME ${program})
 endforeach()
 install(DIRECTORY ../registries/generate DESTINATION ${data}/kernelscope
-    FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+    FILES_MATCHING PATTERN *.py PATTERN *.in PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/kernelscope)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/kernelscope OPTIONAL)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${data}/doc/kernelscope RENAME copyright)

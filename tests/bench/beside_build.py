@@ -1,7 +1,7 @@
 """Measures `select` and the first picture at 100,000 nodes beside another build, such as that of the last release.
 
 sudo apt install xvfb time && cmake --build build --target scale_bench    # in both checkouts
-python tests/bench/beside_build.py OTHER/build/bin [--generator make_graph.py]
+python tests/bench/beside_build.py OTHER/build/bin
 """
 
 import argparse
@@ -27,14 +27,13 @@ def compared(commands: list[list[str | Path]], runs: int, until: str | None = No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("other", type=Path, help="the other build's bin folder")
-    parser.add_argument("--generator", type=Path, help="as for scale.py")
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
 
     print("| graph | select, s | select, MB | first picture, s | first picture, MB |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, private_display():
-        for shape in [*(SHAPES if args.generator else []), "irregular"]:
-            graph = graph_file(Path(folder), args.generator, shape, NODES)
+        for shape in SHAPES:
+            graph = graph_file(Path(folder), shape, NODES)
             builds = (args.other, BIN)
             selects = compared([[build / "kernelscope-cli", "select", graph] for build in builds], args.runs)
             windows = [[build / "scale_bench", graph, "--first-picture"] for build in builds]

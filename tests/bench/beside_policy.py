@@ -1,6 +1,6 @@
 """Times `select` under the policy cann beside ascend, on the same graphs of 100,000 nodes.
 
-python tests/bench/beside_policy.py [--generator make_graph.py]
+python tests/bench/beside_policy.py
 """
 
 import argparse
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from processes import BIN, run
-from scale import OWN_SHAPES, SHAPES, graph_file, print_table
+from scale import SHAPES, graph_file, print_table
 
 
 def measure(graph: Path, runs: int) -> list[str]:
@@ -22,16 +22,15 @@ def measure(graph: Path, runs: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--generator", type=Path)
     parser.add_argument("--folder", type=Path, help="keep the graphs here for the next run")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         rows = []
-        for shape in [*(SHAPES if arguments.generator else []), *OWN_SHAPES]:
-            graph = graph_file(arguments.folder or Path(temporary), arguments.generator, shape, 100_000)
+        for shape in SHAPES:
+            graph = graph_file(arguments.folder or Path(temporary), shape, 100_000)
             rows.append([shape, *measure(graph, arguments.runs)])
-    print_table(["graph", "ascend, s", "cann, s", "ratio (≤ 2)"], rows)
+    print_table(["graph", "ascend, s", "cann, s", "ratio"], rows)
 
 
 if __name__ == "__main__":

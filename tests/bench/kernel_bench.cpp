@@ -102,6 +102,11 @@ void benchMemcpy(void* to, const void* from, std::int64_t bytes, std::int64_t ti
     repeat(times, [&] { std::memcpy(to, from, bytes); });
 }
 
+/// The C library's search for a byte that no operand holds: reading, and nothing else.
+bool benchMemchr(const Tensor* tensor) {
+    return std::memchr(tensor->data<char>(), 'Z', tensor->byteCount()) != nullptr;
+}
+
 void benchEqual(const Tensor* x, const Tensor* y, Tensor* result, bool tolerant, int threads, std::int64_t times) {
     if (threads == 0) return eigenEqualFor(x->dtype(), tolerant)(*x, *y, *result, times);
     const ThreadSettings settings(threads);

@@ -2,7 +2,7 @@
 
     sudo apt install time && python tests/bench/limits.py
 
-The refusals run with 1 GB of address space. The exit status is 1 if an aim is missed.
+The refusals run with 1 GB of address space. The exit status is 1 if one is late, or growth is past 13 times.
 """
 
 import json
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +25,26 @@ MOST_SECONDS = 5
 CAP = 1 << 30
 SOURCE = {"name": "x", "kind": "input", "dtype": "float32", "shape": [2]}
 NODE = {"name": "n", "op": "ReLU", "inputs": ["x"]}
+DATA = Path(__file__).resolve().parents[1] / "data"
+TEXT_FILES = [
+    "logs/ascend-1.8.log",
+    "mindspore/ascend-1.3.ir",
+    "mindspore/framework_raw.csv",
+    "cann/ge_proto_00000001_Build.txt",
+    "cann/op_summary.csv",
+    "onnx/loop.profile.json",
+    "paddle-3/detector.json",
+    "pytorch/trace.json",
+]
+MODEL_FILES = ["onnx/loop.ort", "mindspore/net.mindir", "mindspore/net.pb", "paddle/classifier.pdmodel"]
+# Where a million openings go, and their text.
+NESTED = {
+    "mindspore/ascend-1.3.ir": ("      : (<", "Tuple["),
+    "cann/ge_proto_00000001_Build.txt": ("  op {", " a {"),
+    "onnx/loop.profile.json": ('"args":', "["),
+    "paddle-3/detector.json": ('"ops":', "["),
+    "pytorch/trace.json": ('"traceEvents":', "["),
+}
 
 
 def graph_text(**keys: object) -> str:
@@ -62,6 +83,29 @@ def past_each_limit(folder: Path) -> Iterator[tuple[str, str, Path]]:
     yield "candidates", "select", written("a.json", graph_text(kernels={"ReLU": [kernel] * 100_000}))
     yield "tensor bytes", "run", written("a.json", graph_text(sources=[{**SOURCE, "shape": [1 << 33]}]))
 
+    for name in TEXT_FILES:
+        yield (
+            f"size of {name}",
+            "select",
+            written(Path(name).name, (DATA / name).read_bytes().ljust(1 << 16), (1 << 30) + 1),
+        )
+    for name in MODEL_FILES:
+        yield f"size of {name}", "select", written(Path(name).name, (DATA / name).read_bytes(), (2 << 30) + 1)
+    for name, (after, opening) in NESTED.items():
+        text = (DATA / name).read_text()
+        assert after in text, name
+        yield (
+            f"nesting of {name}",
+            "select",
+            written(Path(name).name, text.replace(after, after + opening * 1_000_000, 1)),
+        )
+    with zipfile.ZipFile(folder / "a.pt2", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a/archive_format", "pt2")
+        with archive.open("a/models/model.json", "w", force_zip64=True) as entry:
+            for _ in range(1200):
+                entry.write(b" " * (1 << 20))
+    yield "unpacked size", "select", folder / "a.pt2"
+
 
 def refusals(folder: Path) -> bool:
     held = True
@@ -75,7 +119,7 @@ def refusals(folder: Path) -> bool:
         )
         seconds = time.perf_counter() - start
         message = done.stderr.replace(f"{folder}/", "").replace("\n", " ")[:170]
-        print(f"{limit:13}{seconds:5.2f} s  {message}")
+        print(f"{limit:44}{seconds:5.2f} s  {message}")
         held = held and done.returncode == 2 and "limit" in message and seconds <= MOST_SECONDS
     return held
 

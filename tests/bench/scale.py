@@ -1,46 +1,42 @@
 """Measures the command line beside Python's json.load, and the window beside the command line, at 100,000 nodes.
 
-    sudo apt install xvfb time && cmake --build build --target scale_bench
-    python tests/bench/scale.py [--generator make_graph.py]
-
-The irregular and the tangled graph are always measured. A generator that takes --shape, --nodes and --seed adds five
-more shapes.
+sudo apt install xvfb time && cmake --build build --target scale_bench
+python tests/bench/scale.py
 """
 
 import argparse
-import subprocess
+import json
 import sys
 import tempfile
 from pathlib import Path
 
+from irregular_graph import irregular_graph, tangled_graph
 from processes import BIN, private_display, run, window
+from regular_graphs import SHAPES as REGULAR
+from regular_graphs import regular_graph
 
-SHAPES = ["resnet", "transformer", "training", "chain", "wide"]
-OWN_SHAPES = {"irregular": [], "tangled": ["--tangled"]}
+IRREGULAR = {"irregular": irregular_graph, "tangled": tangled_graph}
+SHAPES = [*REGULAR, *IRREGULAR]
 LOAD = "import json, sys, time; t = time.monotonic(); kept = json.load(open(sys.argv[1])); print(time.monotonic() - t)"
-COMMAND_LINE = ["graph", "select, s", "json.load, s", "ratio (≤ 1.5)", "to 10,000 nodes (≤ 13)", "MB (< 500)"]
+COMMAND_LINE = ["graph", "select, s", "json.load, s", "ratio", "to 10,000 nodes", "MB"]
 WINDOW = [
     "graph",
     "first picture, s",
-    "to select (≤ 2)",
-    "MB (< 600)",
+    "to select",
+    "MB",
     "op cards in it",
-    "slowest search, ms (≤ 300)",
+    "slowest search, ms",
     "with neighbours",
-    "frame at reading zoom, ms (≤ 16)",
-    "at any zoom, ms (≤ 16)",
-    "longest stall, ms (< 100)",
+    "frame at reading zoom, ms",
+    "at any zoom, ms",
+    "longest stall, ms",
 ]
 
 
-def graph_file(folder: Path, generator: Path | None, shape: str, nodes: int) -> Path:
+def graph_file(folder: Path, shape: str, nodes: int) -> Path:
     path = folder / f"{shape}-{nodes}.graph.json"
     if not path.exists():
-        own = Path(__file__).with_name("irregular_graph.py")
-        script = [own, *OWN_SHAPES[shape]] if shape in OWN_SHAPES else [generator, "--shape", shape]
-        path.write_bytes(
-            subprocess.check_output([sys.executable, *map(str, script), "--nodes", str(nodes), "--seed", "1"])
-        )
+        path.write_text(json.dumps(IRREGULAR[shape](nodes, 1) if shape in IRREGULAR else regular_graph(shape, nodes)))
     return path
 
 
@@ -85,19 +81,15 @@ def print_table(heading: list[str], rows: list[list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--generator", type=Path)
-    parser.add_argument("--shape", action="append", choices=[*SHAPES, *OWN_SHAPES], help="only these")
+    parser.add_argument("--shape", action="append", choices=SHAPES, help="only these")
     parser.add_argument("--folder", type=Path, help="keep the graphs here for the next run")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    shapes = arguments.shape or [*(SHAPES if arguments.generator else []), *OWN_SHAPES]
-    if not arguments.generator and not set(shapes) <= set(OWN_SHAPES):
-        parser.error("these shapes need --generator")
     with tempfile.TemporaryDirectory() as temporary, private_display():
         results = []
-        for shape in shapes:
+        for shape in arguments.shape or SHAPES:
             folder = arguments.folder or Path(temporary)
-            large, small = (graph_file(folder, arguments.generator, shape, nodes) for nodes in (100_000, 10_000))
+            large, small = (graph_file(folder, shape, nodes) for nodes in (100_000, 10_000))
             results.append(measure(shape, large, small, arguments.runs))
     print_table(COMMAND_LINE, [row for row, _ in results])
     print_table(WINDOW, [row for _, row in results])

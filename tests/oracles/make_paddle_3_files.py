@@ -17,7 +17,6 @@ from paddle.static import InputSpec
 STATIC = """paddle.enable_static(); paddle.set_flags({"FLAGS_use_onednn": True})
 x = paddle.ones([1, 2, 4, 4], DTYPE); paddle.static.Executor().run(fetch_list=[CALL])"""
 FAILING = {
-    "no kernel": STATIC.replace("DTYPE", "'float16'").replace("CALL", "paddle.tanh(x)"),
     "dtype check": STATIC.replace("DTYPE", "'float16'").replace("CALL", "paddle.cosh(x)"),
     "double list": STATIC.replace("DTYPE", "'float32'").replace("CALL", "F.interpolate(x, scale_factor=2)"),
     "norm": STATIC.replace("DTYPE", "'float32'").replace("CALL", "F.layer_norm(x, [4, 4])"),

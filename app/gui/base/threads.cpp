@@ -5,6 +5,7 @@
 
 #include <QCoreApplication>
 #include <QEvent>
+#include <QThread>
 #include <QThreadPool>
 #include <atomic>
 
@@ -51,8 +52,13 @@ protected:
 }  // namespace
 
 void yieldToWindow() {
+#ifdef Q_OS_LINUX
+    // There Qt's priorities do nothing, short of one that would starve the work. Each thread has a niceness of its own.
     constexpr int kNiceness = 5;
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + kNiceness);
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, getpid()) + kNiceness);
+#else
+    QThread::currentThread()->setPriority(QThread::LowPriority);
+#endif
 }
 
 void runInBackground(std::function<void()> work) {

@@ -10,14 +10,17 @@
 namespace kernelscope::fixes {
 namespace {
 
+bool isFloat8(DType dtype) { return nameOf(dtype).starts_with("float8e4") || nameOf(dtype).starts_with("float8e5"); }
+
 // The bits of a whole number that the dtype holds exactly.
 int exactBits(DType dtype) {
     if (dtype == DType::Bool) return 1;
+    if (isFloat8(dtype)) return 4;
     if (isInteger(dtype)) return bitsOf(dtype) - (isSignedInteger(dtype) ? 1 : 0);
     return dtype == DType::BFloat16 ? 8 : dtype == DType::Float16 ? 11 : dtype == DType::Float64 ? 53 : 24;
 }
 
-bool isReal(DType dtype) { return dtype == DType::Bool || isInteger(dtype) || isFloat(dtype); }
+bool isReal(DType dtype) { return dtype == DType::Bool || isInteger(dtype) || isAnyFloat(dtype); }
 
 std::string riskOf(DTypeChange change) {
     const auto [from, to] = change;
@@ -27,7 +30,7 @@ std::string riskOf(DTypeChange change) {
             return fmt::format("{} to {} rounds to about {} digits.", from, to, exactBits(to) * 3 / 10);
         case Loss::HalfRange: return fmt::format("{} to {} keeps about 3 digits and overflows above 65504.", from, to);
         case Loss::Overflow:
-            return isFloat(to)
+            return isAnyFloat(to)
                        ? fmt::format("{} to {} is exact only up to 2^{}, and the op then computes in floating point.",
                                      from, to, exactBits(to))
                        : fmt::format("{} to {} can overflow.", from, to);
@@ -50,13 +53,17 @@ std::int64_t weightBytes(const Graph& graph) {
 
 }  // namespace
 
+bool isAnyFloat(DType dtype) { return isFloat(dtype) || isFloat8(dtype); }
+
 Loss lossOf(DType from, DType to) {
     if (from == to) return Loss::None;
     if (isComplex(from))
         return !isComplex(to) ? Loss::Truncation : bitsOf(to) < bitsOf(from) ? Loss::Rounding : Loss::None;
-    if (!isReal(from) || !isReal(to) || to == DType::Bool || (isFloat(from) && !isFloat(to))) return Loss::Truncation;
+    if (!isReal(from) || !isReal(to) || to == DType::Bool || (isAnyFloat(from) && !isAnyFloat(to)))
+        return Loss::Truncation;
+    if (isFloat8(to)) return Loss::Truncation;
     if (isFloat(from) && to == DType::Float16) return Loss::HalfRange;
-    if (isFloat(from)) return exactBits(to) >= exactBits(from) ? Loss::None : Loss::Rounding;
+    if (isAnyFloat(from)) return exactBits(to) >= exactBits(from) ? Loss::None : Loss::Rounding;
     return exactBits(to) >= exactBits(from) && !(isSignedInteger(from) && isUnsignedInteger(to)) ? Loss::None
                                                                                                  : Loss::Overflow;
 }
@@ -70,7 +77,7 @@ std::vector<DType> substitutesFor(DType dtype) {
     std::ranges::stable_sort(others, {}, [dtype](DType to) {
         const Loss loss = lossOf(dtype, to);
         // An integer op that computes in floating point may give other answers, even where the Cast itself is exact.
-        return std::tuple(isFloat(to) != isFloat(dtype) || loss == Loss::Truncation, loss, to == BFloat16,
+        return std::tuple(isAnyFloat(to) != isAnyFloat(dtype) || loss == Loss::Truncation, loss, to == BFloat16,
                           loss == Loss::None ? 0 : -exactBits(to));
     });
     return others;

@@ -63,6 +63,7 @@ std::string sourcesText(const Graph& graph, const std::vector<NodeId>& sources) 
 }
 
 Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& origins, DTypeChange change) {
+    constexpr std::size_t kMostLines = 8;
     Proposal proposal{.code = retypingLines(dialect, graph, origins.sources, origins.casts, change.to)};
     for (const NodeId id : origins.sources) {
         proposal.edits.emplace_back(edit::SetType{{id}, {change.to, graph.typeOf({id}).shape}});
@@ -70,6 +71,10 @@ Proposal retyped(const Graph& graph, std::string_view dialect, const Origins& or
     }
     for (const NodeId id : origins.stating) {
         JsonMember attribute = dialectNamed(dialect).statingAttribute(graph[id], change.to).value();
+        if (proposal.code.size() < kMostLines)
+            proposal.code.push_back(
+                fmt::format("# give {} the dtype {}{}", printable(graph[id].name), change.to,
+                            graph[id].sourceLine.empty() ? "" : ", at " + printable(graph[id].sourceLine)));
         proposal.edits.emplace_back(edit::SetAttribute{id, std::move(attribute.key), std::move(attribute.value)});
         proposal.changes = {change};
     }
@@ -132,7 +137,7 @@ std::vector<Proposal> proposeAtCause(const Analysis& analysis, const Graph& type
         std::erase_if(targets, [&](DType to) {
             const auto overflows = [&](NodeId source) { return overflowsIn(typed, {source}, to); };
             return !isWorthTrying(analysis, problem, to) || std::ranges::any_of(origins.sources, overflows) ||
-                   isFloat(to) != isFloat(from) || (to == DType::Bool) != (from == DType::Bool);
+                   isAnyFloat(to) != isAnyFloat(from) || (to == DType::Bool) != (from == DType::Bool);
         });
         targets.resize(std::min(targets.size(), kSubstitutes));
         for (const NodeId cast : origins.sources.empty() ? origins.casts : std::vector<NodeId>()) {

@@ -110,8 +110,11 @@ private:
     /// does.
     DTypes orderFor(NodeId op, DType dtype) const {
         DTypes order = substitutesFor(dtype);
-        if (!isInteger(dtype) || !dialectNamed(dialectOf(m_analysis)).computesAlikeInFloats(m_typed[op].op))
-            return order;
+        const Dialect& dialect = dialectNamed(dialectOf(m_analysis));
+        // A float64 that flows on would meet float32 weights, and devices that lack it.
+        if (isInteger(dtype) && dialect.letsDTypesFlow())
+            std::ranges::stable_partition(order, [](DType to) { return to != DType::Float64; });
+        if (!isInteger(dtype) || !dialect.computesAlikeInFloats(m_typed[op].op)) return order;
         std::ranges::stable_partition(
             order, [dtype](DType to) { return lossOf(dtype, to) == Loss::None || to == DType::Float64; });
         return order;
@@ -149,6 +152,14 @@ private:
                 for (const Symbol variable : variables) found.insert(swapped(own, ties, variable, {from, to}));
                 found.insert(swapped(own, ties, std::nullopt, {from, to}));
             }
+        }
+        // The port at fault may hold indices, which no kernel's dtypes tell.
+        if (const auto& at = m_analysis.trace(op).verdict.why.at;
+            at && at->side == Side::Input && analysed.inputs == m_typed[op].inputs && at->index < own.inputs.size() &&
+            isFloat(own.inputs[at->index])) {
+            Signature indexed = own;
+            indexed.inputs[at->index] = DType::Int64;
+            found.insert(indexed);
         }
         found.erase(own);
 
@@ -261,6 +272,38 @@ private:
     std::map<DTypeChange, bool> m_castable;
 };
 
+/// Whether a float result would have to go back into integers or float8.
+bool cutsResult(const Node& node, const edit::RunBetweenCasts& run) {
+    return !std::ranges::equal(node.outputs, run.outputs, [](const TensorType& own, const DTypes& route) {
+        return route.empty() || lossOf(route.back(), own.dtype) != Loss::Truncation;
+    });
+}
+
+/// The same Casts before the ops, and none after them.
+Proposal withInputCastsAlone(const Graph& graph, std::string_view dialect, const std::vector<Edit>& runs) {
+    Proposal proposal;
+    for (const Edit& each : runs) {
+        const auto& run = std::get<edit::RunBetweenCasts>(each);
+        for (std::uint32_t index = 0; index < run.inputs.size(); ++index) {
+            if (run.inputs[index].empty()) continue;
+            const Value input = graph[run.node].inputs[index];
+            const DType to = run.inputs[index].back();
+            proposal.edits.emplace_back(edit::InsertCast{{run.node, index}, to});
+            proposal.changes.push_back({graph.typeOf(input).dtype, to});
+            const std::string line = castLine(dialect, graph.nameInModel(input), to);
+            if (&each == &runs.front() && std::ranges::count(proposal.code, line) == 0) proposal.code.push_back(line);
+        }
+    }
+    proposal.addedCasts = proposal.edits.size();
+    const Node& first = graph[std::get<edit::RunBetweenCasts>(runs.front()).node];
+    if (runs.size() > 1)
+        proposal.code.push_back(fmt::format("# and likewise for {}", counted(runs.size() - 1, "other node")));
+    proposal.title = fmt::format("Cast what {} reads to {}",
+                                 runs.size() == 1 ? first.name : "each of " + counted(runs.size(), "node"),
+                                 proposal.changes.empty() ? DType::Unknown : proposal.changes.front().to);
+    return proposal;
+}
+
 void describeFirst(const Graph& graph, std::string_view dialect, const edit::RunBetweenCasts& run, std::size_t others,
                    Proposal& proposal) {
     const Node& node = graph[run.node];
@@ -336,6 +379,12 @@ std::optional<Proposal> proposeCasts(const Analysis& analysis, const Graph& type
         proposal.edits.emplace_back(std::move(run));
     }
     if (proposal.edits.empty()) return std::nullopt;
+    const auto cuts = [&typed](const Edit& each) {
+        const auto& run = std::get<edit::RunBetweenCasts>(each);
+        return cutsResult(typed[run.node], run);
+    };
+    if (dialectNamed(dialectOf(analysis)).letsDTypesFlow() && std::ranges::any_of(proposal.edits, cuts))
+        return withInputCastsAlone(typed, dialectOf(analysis), proposal.edits);
     describeFirst(typed, dialectOf(analysis), std::get<edit::RunBetweenCasts>(proposal.edits.front()),
                   proposal.edits.size() - 1, proposal);
     return proposal;

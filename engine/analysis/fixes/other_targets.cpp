@@ -24,6 +24,17 @@ bool isBetter(ProblemKind kind, const Summary& before, const Summary& after) {
     return after.count(Status::Reduced) < before.count(Status::Reduced) && after.fellBack <= before.fellBack;
 }
 
+/// A recorded trouble that our rules give too is one of the old target. Stating an op anew sets its record aside.
+std::vector<Edit> forgettingRecords(const Analysis& analysis, const Problem& problem) {
+    const Graph& written = analysis.document->graph;
+    std::vector<Edit> edits;
+    for (const NodeId op : problem.nodes) {
+        if (written.contains(op) && !written[op].pin && analysis.agreesWithRecord(op) == true)
+            edits.emplace_back(edit::SetOp{op, written[op].op});
+    }
+    return edits;
+}
+
 }  // namespace
 
 bool anotherTargetMayMend(ProblemKind kind) {
@@ -36,18 +47,21 @@ std::vector<Fix> findOtherTargets(const Analysis& analysis, const Problem& probl
         std::optional<OtherTarget> other = analysis.policy->targetThatCures(cure, *analysis.document);
         if (!other) continue;
         Document changed = retarget(*analysis.document, {.registry = other->registry, .options = other->options});
+        std::vector<Edit> edits = forgettingRecords(analysis, problem);
+        if (!edits.empty()) changed = applyEdits(changed, edits, analysis.policy->info().dialect);
         // The runtime at hand is another one, or would be given a model that is not converted.
         if (!other->isInModel) changed = withSessionRequest(std::move(changed), {});
         const auto result = analyse(std::make_shared<const Document>(std::move(changed)), progress);
         const bool mends = other->isInModel ? !stillCallsFor(cure, *result)
                                             : isBetter(problem.kind, analysis.summary, result->summary);
         if (!mends) continue;
+        edits.emplace_back(edit::SetTarget{result->document->target});
         found.push_back({.title = std::move(other->title),
                          .problem = problem.title,
                          .risk = std::move(other->risk),
                          .code = std::move(other->code),
                          .optional = !other->isInModel,
-                         .edits = {edit::SetTarget{result->document->target}},
+                         .edits = std::move(edits),
                          .effect = diff(analysis, *result),
                          .result = result,
                          .whereRun = std::move(other->whereRun),

@@ -11,6 +11,8 @@ namespace kernelscope::fixes {
 /// What a change of dtype can do to the values, mildest first.
 enum class Loss : std::uint8_t { None, Rounding, HalfRange, Overflow, Truncation };
 Loss lossOf(DType from, DType to);
+/// Also true for float8, which no reference kernel holds.
+bool isAnyFloat(DType dtype);
 /// Mildest and nearest first.
 std::vector<DType> substitutesFor(DType dtype);
 

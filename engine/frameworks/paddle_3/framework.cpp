@@ -15,7 +15,7 @@ Framework paddle3Framework() {
         .backends = {{"CPU"}, {"ONEDNN"}, {"GPU"}, {"GPUDNN"}},
         .modelReaders = {paddle3::kProgramReader},
         .messages = paddle3::messages(),
-        .logNaming = {.meansOp = paddle3::meansOp},
+        .logNaming = {.meansOp = paddle3::meansOp, .namesInnerOps = true},
         .leftOut = "Paddle Inference's fusions are left out.",
         .settingText = paddle3::settingText,
         .uncheckedIn = paddle3::uncheckedIn,

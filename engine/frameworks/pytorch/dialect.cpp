@@ -57,6 +57,8 @@ public:
         return port.side == Side::Input && port.index < node.slots.size() ? node.slots[port.index].str() : "";
     }
 
+    bool letsDTypesFlow() const override { return true; }
+
     Symbol castOp() const override { return m_cast; }
     void setCastTarget(Node& cast, DType to) const override { setCastAttribute(cast, "dtype", to); }
 

@@ -47,7 +47,7 @@ Framework pyTorchFramework() {
         .profileFormats = {pytorch::profilerTraceFormat()},
         .unreadKinds = kUnreadKinds,
         .messages = pytorch::messages(),
-        .logNaming = {.meansOp = pytorch::mayReach},
+        .logNaming = {.meansOp = pytorch::mayReach, .namesInnerOps = true},
         .settingText = pytorch::settingText,
         .uncheckedIn = pytorch::uncheckedIn,
     };

@@ -38,7 +38,8 @@ def op_table() -> dict[str, Entry]:
         includes = [package / "include", package / "include/third_party", sysconfig.get_path("include")]
         command = ["c++", "-std=c++17", "-w", "-shared", "-fPIC", *(f"-I{path}" for path in includes), "-o", library]
         source = Path(__file__).with_name("paddle_3_op_table.cpp.in")
-        subprocess.run([*command, "-x", "c++", source, "-x", "none", package / "base/libpaddle.so"], check=True)
+        command += ["-x", "c++", source, "-x", "none", package / "base/libpaddle.so"]
+        subprocess.run(list(map(str, command)), check=True)
         ctypes.CDLL(str(library)).write_op_table(bytes(table))
         return {(row := json.loads(line))["op"]: row for line in table.read_text().splitlines()}
 

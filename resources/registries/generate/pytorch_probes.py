@@ -2,7 +2,7 @@
 
 import itertools
 import re
-
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,7 +87,7 @@ class Probe:
             return {}
         seen = {pair: self.run(call, *pair) for pair in itertools.permutations(MIXED, 2)}
         seen = {pair: each for pair, each in seen.items() if each.outputs is not None or each.refuses_dtype()}
-        rules = {
+        rules: dict[str, Callable[[Any, Any], Any]] = {
             "agree": lambda first, rest: None,
             "promote": lambda first, rest: self.gives.get(torch.promote_types(first, rest)),
             "first": lambda first, rest: self.gives.get(first),
@@ -145,7 +145,7 @@ class Probe:
 
     def like(self, other: Entry) -> Entry:
         """For a device on whose stand-in the op crashes."""
-        entry = {key: other[key] for key in ("kernels", "mixing", "except", "ports") if key in other}
+        entry: Entry = {key: other[key] for key in ("kernels", "mixing", "except", "ports") if key in other}
         entry["unsure"] = [kernel["inputs"][0] for kernel in other["kernels"]]
         return entry | ({"autocast": self.class_by_key()} if self.class_by_key() else {})
 

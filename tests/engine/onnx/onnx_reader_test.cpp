@@ -162,6 +162,17 @@ private slots:
         QCOMPARE(outputTypesOf(*analysed(document)), "unknown [...]");
     }
 
+    void functionsThatDoubleAtEachLevelAreRefused() {
+        std::string text = R"(g (float[2] x) => (any y) { y = local.F30(x) }
+            <domain: "local", opset_import: ["" : 17]> F0 (a) => (c) { c = Relu(a) })";
+        for (int level = 1; level <= 30; ++level) {
+            text += fmt::format(
+                R"( <domain: "local", opset_import: ["local" : 1]> F{0} (a) => (c) {{ b = local.F{1}(a) c = local.F{1}(b) }})",
+                level, level - 1);
+        }
+        QVERIFY(says(refusalOf(onnxBytes(text)), "limit"));
+    }
+
     void aGraphFileOfTheModelSelectsAlike() {
         for (const std::string_view graph : {kBranches, kLoopInFunction}) {
             const Document model = readBytes(onnxBytes(graph));

@@ -259,7 +259,8 @@ private slots:
         };
         QCOMPARE(refusalOf(one("[2]", "'op': 'Mystery'")), "|there is no reference kernel for Mystery (node n)");
         QCOMPARE(refusalOf(one("[2]", "'op': 'Transpose'")), "node n (Transpose)|the attribute perm is missing");
-        QVERIFY(refusalOf(one("[4000000, 4000000]", "'op': 'Neg'")).starts_with("|the run needs about"));
+        for (const char* shape : {"[4000000, 4000000]", "['batch', 4000000, 4000000]"})
+            QVERIFY(refusalOf(one(shape, "'op': 'Neg'")).starts_with("|the run needs about"));
         QCOMPARE(refusalOf(one("[2]", "'op': 'Neg'"), {.recipes = {{"y", {}}}}), "|the run has no input called \"y\"");
     }
 

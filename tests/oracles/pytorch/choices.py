@@ -72,7 +72,8 @@ class Cases:
             "last_strides": [each.stride(-1) for each in tensors],
             "storage_offsets": [each.storage_offset() for each in tensors],
         }
-        return {"op": "scaled_dot_product_attention", "tensors": tensors, "options": options, "attrs": options | strides,
+        return {
+            "op": "scaled_dot_product_attention", "tensors": tensors, "options": options, "attrs": options | strides,
                 "real": attention_backend(tensors, options)}  # fmt: skip
 
     def convolution(self) -> Case:

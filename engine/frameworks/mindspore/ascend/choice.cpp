@@ -63,6 +63,7 @@ public:
     Choice(const Release& release, const Query& query, const Setting& setting)
         : m_release(release), m_query(query), m_setting(setting) {
         m_trace.scorePositions = PositionCount;
+        m_trace.stages.reserve(1 + kFirstFunnel.dtypes.size());
     }
 
     Trace make() && {
@@ -111,7 +112,7 @@ private:
             if (backend == kAicpu) return true;
             break;
         }
-        m_fallback = offerOf(kAicpu, m_release, withAttributeInputs(), m_setting.registry).kernels;
+        m_mayAskAicpu = true;
         return true;
     }
 
@@ -180,7 +181,11 @@ private:
         if (isLabelSwitch && m_release.alwaysForcesLabelSwitch() && !m_first.empty()) return force(m_first);
         const CandidateList firstLooked = allSoFar();
         const CandidateList first = withRightPorts(kFirstFunnel, m_query, m_first);
-        if (tryStages(kFirstFunnel, m_query, first)) {
+        const bool found = tryStages(kFirstFunnel, m_query, first);
+        // Only what is not exact is set beside AICPU's kernels, and most nodes are exact.
+        if (m_mayAskAicpu && m_trace.verdict.status != Status::Exact)
+            m_fallback = offerOf(kAicpu, m_release, withAttributeInputs(), m_setting.registry).kernels;
+        if (found) {
             m_trace.verdict.why = whySelected(m_release, m_query, m_trace, firstLooked);
         } else if (!tryFallback(firstLooked)) {
             if (isLabelSwitch && !first.empty()) return force(first);
@@ -266,6 +271,7 @@ private:
     Trace m_trace;
     CandidateList m_first;
     std::vector<Kernel> m_fallback;  // joins the trace only if it is tried
+    bool m_mayAskAicpu = false;
     std::optional<Reason> m_declined;
 };
 

@@ -67,6 +67,7 @@ Priority priorityOf(const Release& release, const Query& query) {
 }
 
 std::optional<DType> outputPrecisionAt(const Query& query, std::size_t input) {
+    if (query.hints.isNull()) return std::nullopt;
     const Json* name = query.hints["output_precision"].find(std::to_string(input));
     return name ? parseDType(name->text()) : std::nullopt;
 }

@@ -138,7 +138,9 @@ void noteNearMiss(const Release& release, const Query& query, const Setting& set
 
 std::optional<Reason> refuseDTypes(const Release& release, Status stage, const Query& query, const Kernel& kernel) {
     // The framework compares inferred dtypes here; device dtypes count only in scoring.
-    for (const PortRef port : kernel.ports()) {
+    const std::size_t inputs = kernel.inputs.size();
+    for (std::size_t index = 0; index < inputs + kernel.outputs.size(); ++index) {
+        const PortRef port = index < inputs ? inputPort(index) : outputPort(index - inputs);
         const DType actual = query.typeAt(port).dtype, declared = kernel.at(port).dtype;
         if (isChecked(query, port) && !release.accepts(stage, actual, declared)) {
             return Reason{&kOtherDType, port, {{"actual", actual}, {"declared", declared}}};

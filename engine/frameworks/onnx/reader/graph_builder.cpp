@@ -21,6 +21,7 @@ struct Function {
     const onnx::FunctionProto* proto;
     std::vector<onnx::AttributeProto> defaults;
     bool expanding = false;
+    std::optional<std::size_t> size;  ///< its nodes, with calls expanded
 };
 
 std::string_view domainOf(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
@@ -37,11 +38,42 @@ struct Model {
     std::unordered_map<std::string, Function> functions;
     std::size_t nodes = 0, depth = 0;
 
+    void refuseIfTooMany(std::size_t count) const {
+        if (count > limits::kNodes)
+            fail("",
+                 fmt::format("more nodes and sources than the limit of {}, with functions expanded", limits::kNodes));
+    }
+
     [[noreturn]] void fail(std::string_view place, std::string_view cause, std::string hint = {}) const {
         throw Error(
             {.file = input.name, .place = cleanText(place), .cause = cleanText(cause), .hint = std::move(hint)});
     }
 };
+
+Function* functionCalledBy(const onnx::NodeProto& call, Model& model) {
+    if (model.functions.empty()) return nullptr;
+    const auto overload = newerFields(call.unknown_fields(), kNodeOverloadField);
+    const auto found = model.functions.find(functionKey(call.domain(), call.op_type(), overload));
+    return found == model.functions.end() ? nullptr : &found->second;
+}
+
+/// Calls of calls can double at every level, so they are counted before any is expanded. It stops just past the limit.
+std::size_t expandedSize(const NodeProtos& nodes, Model& model, std::size_t depth = 0) {
+    std::size_t size = nodes.size();
+    for (const onnx::NodeProto& node : nodes) {
+        if (depth > limits::kNesting || size > limits::kNodes) break;
+        for (const onnx::AttributeProto& attribute : node.attribute())
+            size += expandedSize(attribute.g().node(), model, depth + 1);
+        Function* function = functionCalledBy(node, model);
+        if (!function) continue;
+        if (!function->size) {
+            function->size = 0;  // for a call of itself, which is not expanded
+            function->size = expandedSize(function->proto->node(), model, depth + 1);
+        }
+        size += *function->size + node.input_size();
+    }
+    return std::min(size, limits::kNodes + 1);
+}
 
 /// The values that one ONNX graph defines. It also sees those of the graphs around it.
 struct Scope {
@@ -95,10 +127,7 @@ public:
 private:
     NodeId add(Node node, std::string_view name, Claim claim, const Scope& scope, Origins::Message origin = {}) {
         m_model.progress.step("Building the graph");
-        if (++m_model.nodes > limits::kNodes) {
-            m_model.fail("", fmt::format("more nodes and sources than the limit of {}, with functions expanded",
-                                         limits::kNodes));
-        }
+        m_model.refuseIfTooMany(++m_model.nodes);
         node.name =
             name.empty() ? fmt::format("{}{}_{}", scope.prefix, nameOf(node.kind), m_drafts.size()) : cleanText(name);
         node.subgraph = scope.subgraph;
@@ -235,11 +264,9 @@ private:
     }
 
     std::shared_ptr<const Graph> bodyOf(const onnx::NodeProto& call, std::string_view place) {
-        if (m_model.functions.empty()) return nullptr;
-        const auto overload = newerFields(call.unknown_fields(), kNodeOverloadField);
-        const auto found = m_model.functions.find(functionKey(call.domain(), call.op_type(), overload));
-        if (found == m_model.functions.end()) return nullptr;
-        Function& function = found->second;
+        Function* called = functionCalledBy(call, m_model);
+        if (!called) return nullptr;
+        Function& function = *called;
         if (function.expanding) {
             m_model.tensors.warn(place,
                                  fmt::format("the function {} calls itself, which ONNX forbids", call.op_type()));
@@ -360,6 +387,7 @@ Graph buildGraphWithOrigins(const Input& input, const onnx::ModelProto& model, T
         const auto overload = newerFields(proto.unknown_fields(), kFunctionOverloadField);
         shared.functions.emplace(functionKey(proto.domain(), proto.name(), overload), std::move(function));
     }
+    shared.refuseIfTooMany(expandedSize(model.graph().node(), shared));
     return Builder(shared).buildMain(model.graph(), origins);
 }
 

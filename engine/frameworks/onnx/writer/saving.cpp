@@ -144,11 +144,11 @@ private:
         first.needed = true;
         if (first.path == weights) return weights;
 
-        const Provisional link(freeNameBeside(weights));
-        std::error_code error;
-        fs::create_hard_link(first.path, link.path, error);
-        if (!error) fs::rename(link.path, weights, error);
-        if (error) return first.path;
+        try {
+            writeFileFrom(weights, first.path);
+        } catch (const Error&) {
+            return first.path;  // the model is whole as it is
+        }
         writeMessage(weights);
         first.needed = false;
         return weights;

@@ -1,8 +1,9 @@
 #include "engine/frameworks/onnx/writer/spliced_message.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
+#include <array>
 #include <ostream>
-#include <protozero/buffer_string.hpp>
-#include <protozero/varint.hpp>
 #include <random>
 
 #include "engine/base/text.h"
@@ -12,10 +13,11 @@ namespace kernelscope::onnx_writer {
 namespace {
 
 std::string headerOf(const WireHeader& field, std::uint64_t size) {
-    std::string header;
-    protozero::add_varint_to_buffer(&header, std::uint64_t{field.number} << 3U | static_cast<unsigned>(field.type));
-    protozero::add_varint_to_buffer(&header, size);
-    return header;
+    using google::protobuf::io::CodedOutputStream;
+    std::array<std::uint8_t, 16> header{};
+    std::uint8_t* end =
+        CodedOutputStream::WriteTagToArray(field.number << 3U | static_cast<unsigned>(field.type), header.data());
+    return {header.data(), CodedOutputStream::WriteVarint64ToArray(size, end)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "engine/frameworks/paddle_3/op_table.h"
 #include "engine/frameworks/paddle_3/policy/kernel_key.h"
 #include "engine/frameworks/paddle_3/policy/onednn_checks.h"
+#include "engine/frameworks/paddle_3/policy/operand_checks.h"
 #include "engine/records/candidate_diagnosis.h"
 
 namespace kernelscope::paddle3 {
@@ -37,9 +38,6 @@ constexpr Rule kNoKernel{"paddle-3.no-kernel", "{op} has no kernel for {dtype} o
 constexpr Rule kNoPlainKernel{
     "paddle-3.no-plain-kernel",
     "oneDNN refuses {op} at its first run, since {cause}, and the plain CPU kernel has no {dtype}", kLate};
-constexpr Rule kDiffers{"paddle-3.operand-differs",
-                        "the key of {op} is {dtype}, but {port} is {own}, and this op casts nothing",
-                        "dense_tensor.cc: DenseTensor::data", Rule::Role::Plain, "{op} gets both {dtype} and {own}"};
 constexpr Rule kControl{"paddle-3.no-kernel-needed", "the executor runs {op} itself, without a kernel", kPass};
 constexpr Rule kUnknownOp{"paddle-3.unknown-op", "the registry {registry} lists no kernel of {op} for any backend", ""};
 constexpr Rule kUnknownDType{"paddle-3.unknown-dtype", "the dtype that decides the key of {op} is not known", ""};
@@ -49,12 +47,6 @@ constexpr Rule kBorrowed{"paddle-3.borrowed", "the GPU kernels of {op} are taken
 constexpr Rule kForBFloat16{"paddle-3.onednn-for-bfloat16",
                             "the CPU has no bfloat16 kernel of {op}, so oneDNN takes it unasked", kPass};
 constexpr Rule kOneDnnLacks{"paddle-3.onednn-lacks", "oneDNN is on, but has no kernel of {op} for {dtype}", kPass};
-
-/// Their kernels read every float operand in the key's dtype.
-bool needsOneDType(Symbol op) {
-    return isAmong(op.view(), {"conv2d", "conv3d", "depthwise_conv2d", "conv2d_transpose", "bmm", "concat", "stack",
-                               "where", "add"});
-}
 
 class Lowering {
 public:
@@ -163,7 +155,9 @@ private:
         const Symbol running = late.refusal ? kCpu : lowered;
         std::optional<Reason> failure = running == kOneDnn ? failureOnOneDnn(m_query, m_row) : std::nullopt;
         if (failure && has(kCpu)) m_trace.notes.push_back(cureByTurningOneDnnOff());
-        if (!failure && has(running)) failure = differingOperand();
+        const LateCheck operands = checkOperands(m_query, m_row, m_key.dtype);
+        if (operands.assumption) m_trace.assumptions.push_back(*operands.assumption);
+        if (!failure && has(running)) failure = operands.refusal;
 
         m_trace.facts.set("key", Json()
                                      .set("backend", lowered.view())
@@ -203,15 +197,6 @@ private:
             if (kernel.backend == kOneDnn && lateRefusal) return withCause({&kRefusesLate}, *lateRefusal);
             return Reason{&kOtherBackend, std::nullopt, {{"wanted", running}, {"declared", kernel.backend}}};
         });
-    }
-
-    std::optional<Reason> differingOperand() const {
-        for (std::size_t input = 0; input < m_query.inputs.size() && needsOneDType(m_query.op); ++input) {
-            const DType own = m_query.inputs[input].device.dtype;
-            if (isFloat(own) && own != m_key.dtype && m_key.backend == kCpu)
-                return about(kDiffers, {{"own", own}}, inputPort(input));
-        }
-        return std::nullopt;
     }
 
     Reason noKernelOn(Symbol backend) const {

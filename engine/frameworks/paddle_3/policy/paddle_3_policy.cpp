@@ -21,7 +21,7 @@ public:
 private:
     PolicyInfo m_info{
         .name = "paddle-3",
-        .title = "PaddlePaddle",
+        .title = "PaddlePaddle 3.3",
         .rules = "PaddlePaddle 3.3, lowering of PIR programs",
         .dialect = "paddle-3",
         .registryFamily = "paddle-3",

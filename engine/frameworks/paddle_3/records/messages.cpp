@@ -12,10 +12,9 @@ namespace kernelscope::paddle3 {
 namespace {
 
 using logs::Cursor;
+using logs::kSomeOp;
 using logs::LogEntry;
 using Reading = std::optional<LogEntry>;
-
-constexpr std::string_view kSomeOp = "An op";
 
 LogEntry failureOf(std::string_view op, std::string diagnosis, bool refused = false) {
     return {.policy = "paddle-3",
@@ -139,6 +138,13 @@ Reading attributeOfOtherType(std::string_view /*before*/, Cursor& after) {
         true);
 }
 
+Reading indicesAreNoIntegers(std::string_view /*before*/, Cursor& after) {
+    return failureOf(opAfter(after),
+                     "An input that holds indices has another dtype than int32 or int64: cast it to int64. The op's "
+                     "other inputs are not at fault.",
+                     true);
+}
+
 Reading promotedWithWarning(std::string_view /*before*/, Cursor& after) {
     if (!after.skipPast("automatically", 20)) return std::nullopt;
     return LogEntry{
@@ -158,6 +164,8 @@ std::span<const logs::MessageForm> messages() {
         {"Type promotion only support calculations", integerMeetsFloat},
         {"Layer Norm supports only last logical", normOverSeveralAxes},
         {"ConvertPirAttribute2RuntimeAttribute not support", attributeNotConverted},
+        {"embedding input only support int32 and int64", indicesAreNoIntegers},
+        {"The data type of Input(Index) of", indicesAreNoIntegers},
         {"Type of attribute:", attributeOfOtherType},
         {"got different data type, run type pro", promotedWithWarning},
     });

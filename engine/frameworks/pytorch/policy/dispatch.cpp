@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/base/text.h"
+#include "engine/frameworks/pytorch/policy/arguments.h"
 #include "engine/frameworks/pytorch/policy/attention.h"
-#include "engine/frameworks/pytorch/policy/attention_call.h"
 #include "engine/frameworks/pytorch/policy/autocast.h"
 #include "engine/frameworks/pytorch/policy/convolution.h"
 #include "engine/frameworks/pytorch/policy/cures.h"
@@ -46,6 +46,7 @@ constexpr Rule kWrongRole{
     "pytorch.wrong-role",
     "{slot} of {op} is no operand but an index, a label or a mask: it must be {offered}, not {dtype}", "",
     Rule::Role::Plain, "{op} gets its {slot} as {dtype}"};
+constexpr Rule kInBranch{"pytorch.in-branch", "the op lies in a branch or a loop, which is taken to run", ""};
 constexpr Rule kUnknownOp{
     "pytorch.unknown-op",
     "{op} is no ATen op of {registry}, so its kernels are those that its own package was built with", ""};
@@ -78,20 +79,6 @@ bool wasSeenToRun(const Overload& overload, DType dtype) {
 }
 
 bool isDouble(DType dtype) { return dtype == DType::Float64 || dtype == DType::Complex128; }
-
-/// For an op that takes a dtype only on one of its ways: whether these arguments lead there, where we know.
-std::optional<bool> takesLenientWay(const Query& query) {
-    const Json& attributes = query.attributes;
-    if (query.op == "pad") return attributes["mode"].isNull() || attributes["mode"].text() == "constant";
-    if (query.op.view().find("dropout") != std::string_view::npos && !attributes["train"].isTrue()) return true;
-    if (query.op != "cdist" || query.inputs.size() < 2) return std::nullopt;
-    // It multiplies matrices for the Euclidean distance of more than 25 points.
-    const std::int64_t mode = attributes["compute_mode"].asInt().value_or(0);
-    const Dim first = sizeAt(query.inputs[0].type.shape, -2), second = sizeAt(query.inputs[1].type.shape, -2);
-    if (attributes["p"].asNumber().value_or(2) != 2 || mode != 0)
-        return attributes["p"].asNumber().value_or(2) == 2 && mode == 1;
-    return isKnown(first) && isKnown(second) ? std::optional(std::max(first, second) > 25) : std::nullopt;
-}
 
 class Dispatch {
 public:
@@ -132,6 +119,8 @@ public:
             chooseByDType(refusal);
         }
         if (m_trace.verdict.selected) explainSuccess();
+        if (!m_trace.verdict.selected && m_query.hints[kInSubgraph].isTrue())
+            m_trace.assumptions.push_back({&kInBranch});
         return std::move(m_trace);
     }
 
@@ -154,6 +143,7 @@ private:
         return lists(m_overload.probe("unsure"), nameOf(dtype)) && !m_overload.probe("labels").isNull();
     }
     bool takes(DType dtype) const {
+        if (m_query.op == "cdist" && isHalf(dtype) && takesLenientWay(m_query) == true) return true;
         return m_overload.kernelFor(dtype) && (!isTakenOnlySometimes(dtype) || takesLenientWay(m_query) == true);
     }
 
@@ -214,6 +204,7 @@ private:
         }
         if (m_computation.misfit) return mismatchWith(*m_computation.misfit);
         if (std::optional<Reason> refusal = refusalOfRoles()) return refusal;
+        if (std::optional<Reason> refusal = refusalOfNumber(m_query, shownDType())) return refusal;
         const DType dtype = m_computation.dtype;
         if (!m_overload.wasProbed() || dtype == DType::Unknown || takes(dtype)) return std::nullopt;
         const Symbol other = m_runsOn == kCpu ? kCuda : kCpu;
@@ -283,8 +274,7 @@ private:
             return isAt(kNoEntry) ? std::optional(about(kOtherDevice)) : std::nullopt;
         });
         left = m_trace.filter(kOperandStage, left, [&](const Kernel&) {
-            return isAt(kMismatch) || isAt(kWrongRole) || isAt(kNoFloat64) ? std::optional(Reason{&kOperandsRefused})
-                                                                           : std::nullopt;
+            return refusal && !isAt(kNoDType) ? std::optional(Reason{&kOperandsRefused}) : std::nullopt;
         });
         // All that are left are in their first order.
         left = m_trace.filter(

@@ -6,6 +6,8 @@ namespace kernelscope::pytorch {
 
 /// The hint that is set where an input's dtype is not the one that the graph states.
 inline constexpr std::string_view kInputsMoved = "inputs_moved";
+/// The hint for an op that runs only if its branch is taken.
+inline constexpr std::string_view kInSubgraph = "in_subgraph";
 /// The fact that names the two inputs whose dtypes clash.
 inline constexpr std::string_view kClashing = "clashing_inputs";
 /// The fact that is false where the kernel's ports differ from its inputs without a cast.

@@ -59,6 +59,7 @@ private:
         }
         if (node.op == "scaled_dot_product_attention" && node.inputs.size() > 3 && needsGradient(node.inputs[3]))
             query.hints.set("mask_needs_gradient", true);
+        if (node.subgraph != 0) query.hints.set(kInSubgraph, true);
         const Trace& trace = m_walk.decide(op, query);
         if (const Kernel* kernel = trace.selectedKernel()) convertAround(op, trace, *kernel);
         takeOverBodyResults(op);

@@ -76,24 +76,31 @@ void detectAutocast(Document& document) {
 
 }  // namespace
 
-bool isExportedProgram(const Input& input, std::string_view /*head*/) {
-    if (!ZipArchive::recognises(input)) return false;
+bool isExportedProgram(const Input& input, std::string_view head) {
+    // People also unpack the archive, and open the graph.
+    if (!ZipArchive::recognises(input))
+        return trimmed(head).starts_with('{') && head.substr(0, 64).find("\"graph_module\"") != head.npos;
     // An archive that was cut off has lost its index, but not the name of its first entry.
     constexpr std::size_t kSampled = 1U << 16U;
     const FileEnds file{input.bytes.substr(0, kSampled),
                         input.bytes.substr(input.bytes.size() - std::min(input.bytes.size(), kSampled))};
-    return file.has("/archive_format") || file.has("/data/weights/") || file.has("/models/model.json") ||
+    return file.has("archive_format") || file.has("data/weights/") || file.has("models/model.json") ||
            file.has(kOlderGraph) || (lowered(input.name).ends_with(".pt2") && !file.has("data.pkl"));
 }
 
 Document readExportedProgram(const Input& input, Progress& progress) {
     progress.step("Unpacking the graph");
-    const ZipArchive archive(input);
-    const std::vector<std::string> entries = graphEntriesOf(archive, input);
-    const Input entry = archive.read(
-        entries.front(), std::min(limits::kTextFileBytes, kAlwaysAllowed + kMostInflation * input.bytes.size()));
-    const JsonSource source{entry.name, entry.bytes};
-    const Json json = parseJson(entry.bytes, entry.name);
+    std::vector<std::string> entries;
+    Input entry = input;
+    if (ZipArchive::recognises(input)) {
+        const ZipArchive archive(input);
+        entries = graphEntriesOf(archive, input);
+        entry = archive.read(entries.front(),
+                             std::min(limits::kTextFileBytes, kAlwaysAllowed + kMostInflation * input.bytes.size()));
+    }
+    const std::string text = entry.text();
+    const JsonSource source{entry.name, text};
+    const Json json = parseJson(text, entry.name);
     const JsonField root(json, source), schema = root.required("schema_version");
     Document document = buildGraph(root.required("graph_module"), progress);
     if (const std::int64_t major = schema["major"].json().asInt().value_or(0); major != kSchema) {

@@ -181,10 +181,14 @@ Reading matricesDiffer(std::string_view before, Cursor& after) {
 }
 
 Reading expectedScalarType(std::string_view before, Cursor& after) {
-    const DType wanted = takeDType(after, "but found"), found = takeDType(after);
+    // Releases before 1.5 write `Long but got scalar type Float`.
+    const DType wanted = takeDType(after, " but ");
+    after.take(after.take("got") ? "scalar type" : "found");
+    const DType found = takeDType(after);
     if (wanted == DType::Unknown || found == DType::Unknown) return std::nullopt;
     const std::string_view op = lastCallIn(before);
-    if (wanted == DType::Int64 && op.ends_with("_loss")) return labelsAreNoLong(op, before, found);
+    if (wanted == DType::Int64 && (op.ends_with("_loss") || has(after.rest().substr(0, 40), "'target'")))
+        return labelsAreNoLong(op, before, found);
     LogEntry entry =
         mismatchOf(op, before, {wanted, found}, differenceText("Its first operand", wanted, "another", found));
     if (wanted == DType::Int64 && (op == kSomeOp || isWhole(found))) {
@@ -220,8 +224,8 @@ Reading inputAndWeightDiffer(std::string_view before, Cursor& after) {
 }
 
 Reading mixedNormParameters(std::string_view before, Cursor& /*after*/) {
-    LogEntry entry = mismatchOf(lastCallIn(before) == kSomeOp ? "layer_norm" : lastCallIn(before), before, {},
-                                "The norm's input and its weights differ in dtype. On the CPU only one mix is allowed: "
+    LogEntry entry = mismatchOf(lastCallIn(before), before, {},
+                                "A norm's input and its weights differ in dtype. On the CPU only one mix is allowed: "
                                 "a 16-bit input with float32 "
                                 "weights. Keep the norm's weights in float32, or cast the input to their dtype.");
     entry.options.set("device", "cpu");

@@ -7,9 +7,6 @@
 
 namespace kernelscope::pytorch {
 
-/// Stands for the op of a message that names none.
-inline constexpr std::string_view kSomeOp = "An op";
-
 /// One place where a kernel's refusal carries a label, as `addmm_cuda` in "addmm_cuda" not implemented for 'Long'.
 struct LabelUse {
     const OpEntry* entry = nullptr;

@@ -9,6 +9,7 @@
 namespace kernelscope::pytorch {
 
 using logs::Cursor;
+using logs::kSomeOp;
 using Reading = std::optional<logs::LogEntry>;
 
 /// A failure of one op, with the innermost frame of the user's that the traceback in `before` has.

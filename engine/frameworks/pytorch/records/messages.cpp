@@ -76,6 +76,35 @@ constexpr Fixed kNoImage{
     "torch.cuda.get_arch_list() with "
     "torch.cuda.get_device_capability(), and install a build, of PyTorch or of the extension, that has it."};
 
+constexpr Fixed kNumberOverflows{
+    kSomeOp, "",
+    "A Python number does not fit the tensor's dtype. Mostly a mask is filled with -1e9, or with the least float32, in "
+    "a 16-bit model: write torch.finfo(scores.dtype).min instead."};
+constexpr Fixed kWritesOtherDType{kSomeOp, "",
+                                  "Values are written into a tensor of another dtype, as in x[index] = values or "
+                                  "scatter, which do not promote. Cast the values with .to(x.dtype)."};
+constexpr Fixed kMaskIsNoBool{
+    kSomeOp, "", "The mask must be bool: cast it with .bool(), or compare it with 0. A cast to a float is no cure."};
+constexpr Fixed kMeanOfIntegers{"mean", "", "It takes no integers and no bool. Cast the tensor with .float() first."};
+constexpr Fixed kRecurrent{kSomeOp, "",
+                           "A recurrent layer's input and its weights differ in dtype. Cast the input, and any first "
+                           "hidden state, to the dtype of the weights."};
+constexpr Fixed kNeedsFullFloat{
+    kSomeOp, "", "This op has no kernel for that dtype. Cast its input with .float(), and the result back."};
+constexpr Fixed kClassNumbers{"one_hot", "",
+                              "Its input holds class numbers, which must be int64: cast it with .long()."};
+constexpr Fixed kBoolArithmetic{
+    kSomeOp, "", "It does not compute on bool. To invert a mask write ~mask, and otherwise cast it with .long()."};
+constexpr Fixed kSlopeDiffers{
+    "prelu", "", "Its input and its weight differ in dtype, and it does not promote. Give both one dtype."};
+constexpr Fixed kMpsBFloat16{
+    kSomeOp, "mps", "MPS has bfloat16 only from PyTorch 2.3 and macOS 14. Upgrade, or use float16 or float32."};
+constexpr Fixed kMpsLacksDType{kSomeOp, "mps",
+                               "MPS has no such dtype at all, and the CPU fallback does not help. Cast the tensor to "
+                               "one that it has, such as float16, before it moves to the device."};
+constexpr Fixed kMpsWantsFloats{
+    kSomeOp, "mps", "On MPS this op takes only floats. Cast its inputs with .float(), or run it on the CPU."};
+
 /// The innermost frame outside PyTorch, of a traceback that is one line by now.
 std::string sourceLineIn(std::string_view before) {
     constexpr std::string_view kFile = "File \"";
@@ -116,6 +145,7 @@ std::span<const logs::MessageForm> messages() {
         {"\" not implemented for '", notImplementedForDType},
         {"have the same dtype,", matricesDiffer},
         {"expected scalar type", expectedScalarType},
+        {"Expected object of scalar type", expectedScalarType},
         {"Input type (", inputAndWeightDiffer},
         {"mixed dtype (CPU)", mixedNormParameters},
         {"'indices' to have one of the following scalar types", indicesAreNoIntegers},
@@ -126,6 +156,26 @@ std::span<const logs::MessageForm> messages() {
         {"Promotion for Float8 Types is not supported", fixed<kFloat8>},
         {"Unexpected floating ScalarType in at::autocast::prioritize", fixed<kPrioritize>},
         {"torch.nn.BCELoss are unsafe to autocast", fixed<kUnsafe>},
+        {"value cannot be converted to type", fixed<kNumberOverflows>},
+        {"Index put requires the source and destination dtypes match", fixed<kWritesOtherDType>},
+        {"Expected self.dtype to be equal to src.dtype", fixed<kWritesOtherDType>},
+        {"only supports boolean masks", fixed<kMaskIsNoBool>},
+        {"where expected condition to be a boolean tensor", fixed<kMaskIsNoBool>},
+        {"mean(): could not infer output dtype", fixed<kMeanOfIntegers>},
+        {"RNN input dtype (", fixed<kRecurrent>},
+        {"Low precision dtypes not supported", fixed<kNeedsFullFloat>},
+        {"Error: Unsupported dtype BFloat16", fixed<kNeedsFullFloat>},
+        {"Error: Unsupported dtype Half", fixed<kNeedsFullFloat>},
+        {"tensor must be either float or double dtype", fixed<kNeedsFullFloat>},
+        {"is only supported for half, float and double tensors", fixed<kNeedsFullFloat>},
+        {"is not implemented for type torch.HalfTensor", fixed<kNeedsFullFloat>},
+        {"one_hot is only applicable to index tensor", fixed<kClassNumbers>},
+        {"with a bool tensor is not supported", fixed<kBoolArithmetic>},
+        {"(): does not support bool input", fixed<kBoolArithmetic>},
+        {"prelu: Type promoting not supported", fixed<kSlopeDiffers>},
+        {"BFloat16 is not supported on MPS", fixed<kMpsBFloat16>},
+        {"to the MPS backend but it does not have support for that dtype", fixed<kMpsLacksDType>},
+        {"for non-float inputs", fixed<kMpsWantsFloats>},
         {"implemented for the ", notImplementedForDevice},
         {"is not currently supported on the ", fallsBackToCpu},
         {"on the XPU backend is falling back to run on the CPU", xpuFallsBack},

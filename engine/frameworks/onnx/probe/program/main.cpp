@@ -1,12 +1,12 @@
 // kernelscope-probe: the one process that loads ONNX Runtime. It answers each line of JSON with a line. The first names
 // the library; each later one asks for a session.
-#include <sys/prctl.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <thread>
 
 #include "engine/frameworks/onnx/probe/program/sessions.h"
 
@@ -26,6 +26,12 @@ public:
 private:
     int m_descriptor;
 };
+
+/// A library that hangs must not outlive the program that asked.
+void endWithParent(pid_t parent) {
+    while (getppid() == parent) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    std::_Exit(1);
+}
 
 void serve(const json& opening, const Answers& answers) {
     const Api api(opening.at("library"));
@@ -47,11 +53,11 @@ int main(int argc, char** /*argv*/) {
         std::cerr << "This program serves kernelscope-cli --runtime, and is of no use by itself.\n";
         return 2;
     }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // a library that hangs must not outlive us
     // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet
     setenv("ORT_DISABLE_TELEMETRY", "1", 1);
     unsetenv("ORT_LOAD_CONFIG_FROM_MODEL");  // it would let the model set the session's options
     // NOLINTEND(concurrency-mt-unsafe)
+    std::thread(endWithParent, getppid()).detach();
     const Answers answers;
     try {
         serve(nlohmann::json::parse(opening), answers);

@@ -1,0 +1,39 @@
+# Builds and tests Kernelscope with conda-forge's current packages. docs/installing.md has the commands.
+name: kernelscope
+channels:
+  - conda-forge
+dependencies:
+  - cairo
+  - ccache
+  - cli11
+  - cmake
+  - eigen
+  - expat
+  - flatbuffers
+  - fmt
+  - fonts-conda-forge
+  - glib
+  - graphviz
+  - gxx
+  - icu
+  - jsonschema
+  - libgl-devel
+  - libhwy
+  - libonnx
+  - libopenblas
+  - libprotobuf
+  - libzip
+  - mimalloc
+  - ninja
+  - nlohmann_json
+  - pango
+  - pip
+  - pkg-config
+  - python
+  - qt6-main
+  - simdjson
+  - tbb-devel
+  - tsl_robin_map
+  - xorg-xorgproto
+  - xxhash
+  - zlib
