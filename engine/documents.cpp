@@ -1,8 +1,10 @@
 // The catalog's ways to read a document, add records to it and write it.
 #include <algorithm>
 
+#include "engine/base/limits.h"
 #include "engine/base/mapped_pages.h"
 #include "engine/base/text.h"
+#include "engine/base/zip_archive.h"
 #include "engine/catalog.h"
 #include "engine/graph/stored_data.h"
 #include "engine/loose_references.h"
@@ -38,6 +40,13 @@ Document readByContent(const Input& input, Progress& progress) {
                      .cause = "this is no kind of file that Kernelscope reads",
                      .hint = fmt::format("It reads: {}.{}", fmt::join(titles, "; "),
                                          isText ? " " + logs::whatIsLookedFor() : "")});
+    }
+    // An archive's weights are never unpacked, a text has a limit of its own, and the last reader reads nothing.
+    if (input.bytes.size() >= limits::kModelFileBytes && !ZipArchive::recognises(input) &&
+        head.find('\0') != std::string::npos && reader != readers.end() - 1) {
+        throw Error({.file = input.name,
+                     .cause = fmt::format("larger than the limit of {} GiB on a model", limits::kModelFileBytes >> 30U),
+                     .hint = "Save it with external data, which has no limit."});
     }
     Document document = reader->read(input, progress);
     if (document.format.empty()) document.format = reader->name;

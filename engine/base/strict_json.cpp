@@ -77,7 +77,8 @@ private:
         require(depth <= limits::kNesting);
         Json::Array& items = m_items[depth];
         std::size_t count = 0;
-        for (const ondemand::value value : array) {
+        for (auto&& item : array) {
+            const ondemand::value value = item.value();
             require(++count <= limits::kNodes);
             read(value, items.emplace_back(), depth);
             if (listKey && m_sink(*listKey, items.back())) items.pop_back();

@@ -78,9 +78,9 @@ bool answer(GVC_t* context, const Layers& layers, std::ostream& out) {
         set(node, "width", fmt::format("{}", vertex.width / kPointsPerInch));
         set(node, "label", "");
         if (offsets.empty()) continue;
+        // Closing the graph frees the string.
         char* table = agstrdup_html(graph.get(), tableWithPorts(vertex.width, offsets).data());
         agset(node, std::string("label").data(), table);
-        agstrfree(graph.get(), table);
     }
     for (const Layers::Line& line : layers.lines) {
         Agedge_t* edge = agedge(graph.get(), nodes[line.from], nodes[line.to], nullptr, 1);

@@ -114,7 +114,7 @@ WireMessage WireField::message() const {
     WireMessage inner = payload;
     inner.m_rest = bytes();
     if (++inner.m_depth > limits::kNesting) {
-        inner.fail(fmt::format("messages are nested more than {} deep", limits::kNesting));
+        inner.fail(fmt::format("messages are nested deeper than the limit of {} levels", limits::kNesting));
     }
     return inner;
 }

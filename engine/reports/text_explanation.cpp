@@ -1,3 +1,4 @@
+#include <map>
 #include <ostream>
 
 #include "engine/analysis/cause_chain.h"
@@ -60,17 +61,18 @@ void writeInputs(const Analysis& analysis, NodeId op, std::ostream& out) {
     const auto* credits = kernel && trace.candidates[*trace.verdict.selected].credits
                               ? &*trace.candidates[*trace.verdict.selected].credits
                               : nullptr;
+    std::map<std::uint32_t, std::vector<std::string>> points;
+    for (const Credit& credit : credits ? *credits : std::vector<Credit>()) {
+        if (credit.from.side != Side::Input) continue;
+        points[credit.from.index].push_back(
+            fmt::format("{} +{}", analysis.policy->info().scorePositions[credit.position].name, credit.points));
+    }
     TextTable table;
     table.add({"input", "from", "inferred", "had", "kernel takes", credits ? "points" : "", "inserted"});
     for (std::uint32_t index = 0; index < std::min(inputs.size(), trace.query.inputs.size()); ++index) {
         const QueryInput& input = trace.query.inputs[index];
         if (!input.present) continue;
-        std::vector<std::string> points, steps;
-        for (const Credit& credit : credits ? *credits : std::vector<Credit>()) {
-            if (credit.from == inputPort(index))
-                points.push_back(
-                    fmt::format("{} +{}", analysis.policy->info().scorePositions[credit.position].name, credit.points));
-        }
+        std::vector<std::string> steps;
         for (const std::uint32_t step : analysis.conversionsTo({op, index}))
             steps.push_back(labelOf(analysis.conversions[step].step));
         const bool fresh = input.origin != NodeKind::Op && input.device.dtype == DType::Unknown;
@@ -78,7 +80,7 @@ void writeInputs(const Analysis& analysis, NodeId op, std::ostream& out) {
                    fmt::format("{} {}", input.type.dtype, toText(input.type.shape)),
                    fresh ? "not placed" : toShortText(input.device),
                    kernel && index < kernel->inputs.size() ? toShortText(kernel->inputs[index]) : "-",
-                   fmt::format("{}", fmt::join(points, ", ")), fmt::format("{}", fmt::join(steps, ", "))});
+                   fmt::format("{}", fmt::join(points[index], ", ")), fmt::format("{}", fmt::join(steps, ", "))});
     }
     out << '\n';
     table.write(out);

@@ -19,7 +19,7 @@ from processes import BIN, Run, run
 from regular_graphs import Network
 from scale import print_table
 
-SIZE = 3_000
+SIZE = 10_000
 MOST_TIME, MOST_MEMORY = 15, 12
 SHAPE = [1, 16, 4, 4]
 # An action that is done within one frame is timed as a frame, since the timer cannot tell more.
@@ -136,7 +136,7 @@ def command(job: str, file: list[str], runs: int) -> Run:
 
 def window(file: list[str]) -> dict[str, Run]:
     """A log is opened alone. Memory is the peak of the whole session."""
-    whole = run(BIN / "window_bench", file[-1])
+    whole = run(BIN / "window_bench", file[-1], quiet=True)
     medians = dict(re.findall(r"^  (\S.*?) +(\d+) +\d+ +\d+$", whole.output, re.MULTILINE))
     return {action: Run(max(int(medians[action]), FRAME_MS) / 1000, whole.megabytes, "") for action in ACTIONS}
 

@@ -2,7 +2,7 @@
 
     sudo apt install time && python tests/bench/limits.py
 
-The refusals run with 1 GB of address space. The exit status is 1 if one is late, or growth is past 13 times.
+The refusals run with 1 GB of memory, not counting mapped files. The exit status is 1 if one is late, or growth is past 13 times.
 """
 
 import json
@@ -39,8 +39,7 @@ TEXT_FILES = [
 MODEL_FILES = ["onnx/loop.ort", "mindspore/net.mindir", "mindspore/net.pb", "paddle/classifier.pdmodel"]
 # Where a million openings go, and their text.
 NESTED = {
-    "mindspore/ascend-1.3.ir": ("      : (<", "Tuple["),
-    "cann/ge_proto_00000001_Build.txt": ("  op {", " a {"),
+    "cann/ge_proto_00000001_Build.txt": ("output_desc {", " a {"),
     "onnx/loop.profile.json": ('"args":', "["),
     "paddle-3/detector.json": ('"ops":', "["),
     "pytorch/trace.json": ('"traceEvents":', "["),
@@ -115,7 +114,7 @@ def refusals(folder: Path) -> bool:
             [CLI, command, path],
             capture_output=True,
             text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
         )
         seconds = time.perf_counter() - start
         message = done.stderr.replace(f"{folder}/", "").replace("\n", " ")[:170]

@@ -140,9 +140,10 @@ private:
         measureEdit("set an attribute",
                     [this](const Graph&, std::size_t turn) { return edit::SetAttribute{opFor(turn), "note", turn}; });
         measureEdit("change the input's dtype", [](const Graph& graph, std::size_t) {
-            TensorType type = graph.typeOf({graph.sources().front()});
+            const Value first{graph.sources().empty() ? graph.ops().front() : graph.sources().front()};  // as in a log
+            TensorType type = graph.typeOf(first);
             type.dtype = type.dtype == DType::Float16 ? DType::Float32 : DType::Float16;
-            return edit::SetType{{graph.sources().front()}, type};
+            return edit::SetType{first, type};
         });
         measureEdit("insert a Cast", [this](const Graph&, std::size_t turn) {
             return edit::InsertCast{{opFor(turn), 0}, DType::Float16};

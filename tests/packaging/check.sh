@@ -5,6 +5,7 @@
 #     tests/packaging/check.sh [BUILD_FOLDER]
 #
 # Without a folder it builds a clone of the last commit, and deletes the clone and its build before using anything.
+# KERNELSCOPE_MODEL may name an ONNX model of your own that needs mending.
 set -euo pipefail
 
 source=$(realpath "$(dirname "$0")/../..")
@@ -12,6 +13,7 @@ build=${1:+$(realpath "$1")}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$source/tests/packaging/consumer" "$source/resources/samples/onnx-casts.graph.json" "$work"
+cp "${KERNELSCOPE_MODEL:-$source/tests/data/shipping/doubles.onnx}" "$work/model.onnx"
 cd "$work"
 if [[ -z $build ]]; then
     git clone --quiet "file://$source" clone
@@ -51,7 +53,11 @@ check_programs() {
     local prefix=$1
     expect "the command line explains a node" float32 "$prefix/bin/kernelscope-cli" explain onnx-casts.graph.json qkv
     expect "the command line lays a graph out" '<svg' "$prefix/bin/kernelscope-cli" select sample:onnx-casts --format svg
-    rm -f window.png
+    rm -f window.png mended.onnx report.html
+    "$prefix/bin/kernelscope-cli" suggest model.onnx --apply -o mended.onnx >/dev/null || fail "the model was not mended"
+    expect "a mended model runs" '^It should run' "$prefix/bin/kernelscope-cli" select mended.onnx
+    "$prefix/bin/kernelscope-cli" select mended.onnx -o report.html
+    expect "a report is exported" 'It should run' cat report.html
     "$prefix/bin/kernelscope" onnx-casts.graph.json --screenshot window.png || fail "the window did not draw the graph"
     expect "the window draws a graph" PNG head -c 4 window.png
     if readelf --dynamic "$prefix"/bin/* | grep -E 'R(UN)?PATH'; then fail "a program looks for libraries in a fixed folder"; fi

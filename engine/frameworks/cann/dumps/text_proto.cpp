@@ -2,6 +2,7 @@
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/stubs/common.h>
 #include <algorithm>
 #include <utility>
 
@@ -31,7 +32,11 @@ public:
     }
 
 private:
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+    void RecordError(int /*line*/, io::ColumnNumber /*column*/, absl::string_view message) override {
+#else
     void AddError(int /*line*/, io::ColumnNumber /*column*/, const std::string& message) override {
+#endif
         if (m_fault.empty()) m_fault = message;
     }
 
@@ -58,7 +63,7 @@ private:
     }
 
     Json readMessage(std::size_t depth) {
-        if (depth > limits::kNesting) fail(fmt::format("messages are nested more than {} deep", limits::kNesting));
+        if (depth > limits::kNesting) fail(fmt::format("messages are nested deeper than the limit of {} levels", limits::kNesting));
         m_progress.step("Reading the dump");
         Json message = Json::Object();
         while (depth == 0 ? token().type != io::Tokenizer::TYPE_END : !take("}")) {

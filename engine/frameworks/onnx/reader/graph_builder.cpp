@@ -382,7 +382,8 @@ Graph buildGraphWithOrigins(const Input& input, const onnx::ModelProto& model, T
     for (const onnx::FunctionProto& proto : model.functions()) {
         Function function{&proto};
         for (const std::string_view bytes : newerFields(proto.unknown_fields(), kFunctionDefaultsField)) {
-            function.defaults.emplace_back().ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size()));
+            if (!function.defaults.emplace_back().ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
+                function.defaults.pop_back();
         }
         const auto overload = newerFields(proto.unknown_fields(), kFunctionOverloadField);
         shared.functions.emplace(functionKey(proto.domain(), proto.name(), overload), std::move(function));

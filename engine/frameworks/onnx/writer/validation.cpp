@@ -41,7 +41,8 @@ CheckMark checkModel(WrittenModel model) {
     model.proto->set_ir_version(std::min<std::int64_t>(model.proto->ir_version(), onnx::IR_VERSION));
     try {
         onnx::checker::check_model(*model.proto);
-        onnx::shape_inference::InferShapes(*model.proto, onnx::OpSchemaRegistry::Instance(), {true, 1});
+        onnx::shape_inference::InferShapes(*model.proto, onnx::OpSchemaRegistry::Instance(),
+                                           onnx::ShapeInferenceOptions{true, 1});
     } catch (const std::exception& error) {
         return CheckMark::passedIf(false, "ONNX's checker says: " + validUtf8(split(error.what(), '\n').front()));
     }

@@ -138,7 +138,7 @@ private:
                                  counted(m_blocks.size(), "block")));
         }
         if (m_scopes.size() == limits::kNesting)
-            fail(op, fmt::format("blocks are nested more than {} deep", limits::kNesting));
+            fail(op, fmt::format("blocks are nested deeper than the limit of {} levels", limits::kNesting));
         if (m_entered[block]) return std::nullopt;
         const std::size_t index = m_graph.subgraphs.size();
         m_graph.subgraphs.push_back({.name = fmt::format("block_{}", block)});

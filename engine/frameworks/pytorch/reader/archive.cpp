@@ -79,7 +79,8 @@ void detectAutocast(Document& document) {
 bool isExportedProgram(const Input& input, std::string_view head) {
     // People also unpack the archive, and open the graph.
     if (!ZipArchive::recognises(input))
-        return trimmed(head).starts_with('{') && head.substr(0, 64).find("\"graph_module\"") != head.npos;
+        return trimmed(head).starts_with('{') && head.find("\"graph_module\":") != head.npos &&
+               head.find("\"kernelscope") == head.npos;
     // An archive that was cut off has lost its index, but not the name of its first entry.
     constexpr std::size_t kSampled = 1U << 16U;
     const FileEnds file{input.bytes.substr(0, kSampled),
