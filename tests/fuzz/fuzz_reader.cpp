@@ -1,5 +1,7 @@
 // A libFuzzer target for each reader: KERNELSCOPE_FUZZ names one of the catalog's, `registry` or `tensor`.
-// Whatever is read is also selected, reported and saved, since a reader may let through what a later step trusts.
+// A reader may let through what a later step trusts, so a share of what is read is also selected, reported and saved.
+// Those steps take most of the time. Give -entropic=0: with the whole engine instrumented, that schedule takes the
+// rest.
 
 #include <algorithm>
 #include <cstdlib>
@@ -32,6 +34,8 @@ void readAsDocument(const Reader& wanted, const Input& input) {
     const Reader& reader = wanted.recognises(input, input.head()) ? wanted : allReaders().back();
     if (!reader.recognises(input, input.head())) return;
     Document document = reader.read(input, progress);
+    constexpr std::size_t kFollowedOneIn = 4;
+    if (std::hash<std::string_view>()(input.bytes) % kFollowedOneIn != 0) return;
     document.target.registry.clear();  // a path would send the fuzzer through the file system
     const auto analysis = analyse(std::make_shared<const Document>(std::move(document)), progress);
     std::ostringstream out;

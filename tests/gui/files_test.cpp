@@ -110,7 +110,7 @@ private slots:
         WindowDriver user;
         QMimeData dragged;
         dragged.setUrls({QUrl::fromLocalFile(m_file)});
-        QDragEnterEvent enter({200, 200}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(200, 200), Qt::CopyAction, &dragged, Qt::LeftButton, {});
         QDropEvent drop({200, 200}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
         QApplication::sendEvent(user.window.windowHandle(), &enter);
         QApplication::sendEvent(user.window.windowHandle(), &drop);

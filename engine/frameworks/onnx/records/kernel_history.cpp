@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "engine/base/text.h"
 #include "engine/frameworks/onnx/policy/causes.h"
@@ -86,9 +87,7 @@ std::string withoutKernels(Symbol op, Symbol domain, std::int64_t version) {
                        onCuda ? ", or run on CUDA, which has one" : "");
 }
 
-}  // namespace
-
-std::string kernelHistory(Symbol op, Symbol domain, std::int64_t version) {
+std::string tellHistory(Symbol op, Symbol domain, std::int64_t version) {
     History history;
     for (const Release release : allReleases()) {
         const OpInRelease there(release, kCpu, op, domain, version, kNoOptions);
@@ -129,6 +128,18 @@ std::string kernelHistory(Symbol op, Symbol domain, std::int64_t version) {
             first, history.byVariable.size() > 1 ? "a combination of them that your release lacks; " : ""));
     }
     return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+}  // namespace
+
+std::string kernelHistory(Symbol op, Symbol domain, std::int64_t version) {
+    // A log repeats one op for many nodes, and telling its history reads every release's registry.
+    constexpr std::size_t kMostKept = 1024;
+    thread_local std::map<std::tuple<Symbol, Symbol, std::int64_t>, std::string> told;
+    if (told.size() >= kMostKept) told.clear();
+    std::string& history = told[{op, domain, version}];
+    if (history.empty()) history = tellHistory(op, domain, version);
+    return history;
 }
 
 bool isOnlyOnCuda(Symbol op, Symbol domain) {
