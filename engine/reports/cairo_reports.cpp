@@ -180,6 +180,7 @@ void writePdfReport(const ReportRequest& request, std::ostream& out) {
     const std::vector<Page> pages = layOutPages(request);
     const Surface surface(cairo_pdf_surface_create_for_stream(writeTo, &out, kPageWidth, kPageHeight),
                           cairo_surface_destroy);
+    cairo_pdf_surface_restrict_to_version(surface.get(), CAIRO_PDF_VERSION_1_4);        // whichever Cairo writes it
     cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "");  // else it is the present time
     for (const Page& page : pages) {
         CairoPainter painter(surface.get(), 1);

@@ -145,9 +145,10 @@ private:
             type.dtype = type.dtype == DType::Float16 ? DType::Float32 : DType::Float16;
             return edit::SetType{first, type};
         });
-        measureEdit("insert a Cast", [this](const Graph&, std::size_t turn) {
-            return edit::InsertCast{{opFor(turn), 0}, DType::Float16};
-        });
+        if (!m_workspace.document()->graph.sources().empty())
+            measureEdit("insert a Cast", [this](const Graph&, std::size_t turn) {
+                return edit::InsertCast{{opFor(turn), 0}, DType::Float16};
+            });
         measure(
             "undo", repeats,
             [this](std::size_t) {
