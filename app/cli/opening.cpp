@@ -143,6 +143,12 @@ InputGuard guardOf(const Document& document, const Arguments& arguments, Output 
         const bool maySaveOver = name == "FILE" && savesGraph && isGraphFile(document);
         if (arguments.value(name) == "-" && !maySaveOver) guard.add(std::filesystem::path("/dev/stdin"));
     }
+    for (const std::string_view flag : {"--set", "--to-set"}) {
+        for (const std::string& option : arguments.all(flag)) {
+            const std::string value = assignment(flag, option).second;
+            if (value.starts_with('@')) guard.add(std::filesystem::path(value.substr(1)));
+        }
+    }
     return guard;
 }
 

@@ -4,6 +4,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -117,7 +120,9 @@ int copyRange(const fs::path& from, int to, off_t start, off_t end) {
 /// its old bytes are overwritten, the new ones lie whole beside it.
 void overwrite(const fs::path& target, const fs::path& draft, off_t oldSize, const fs::path& shownAs) {
     const auto newSize = static_cast<off_t>(fs::file_size(draft));
-    const fs::path spare = fs::path(target) += ".kernelscope-new";
+    // One that an earlier failure left may be the only whole copy.
+    fs::path spare = fs::path(target) += ".kernelscope-new";
+    for (std::error_code missing; fs::exists(fs::symlink_status(spare, missing));) spare += "er";
     const int descriptor = open(target.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor < 0) fail(shownAs, errno, std::string(kAsBefore));
     const FileBuffer closer(descriptor);
@@ -134,11 +139,19 @@ void overwrite(const fs::path& target, const fs::path& draft, off_t oldSize, con
     unlink(spare.c_str());
 }
 
-/// Gives a new file the old one's owner and mode. False if it cannot take its place: it would part from the old one's
-/// other names, and only root may give a file away.
-bool makeLike(const struct stat& old, int descriptor) {
+bool hasAccessList([[maybe_unused]] const fs::path& file) {
+#ifdef __linux__
+    return getxattr(file.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+#else
+    return false;
+#endif
+}
+
+/// Gives a new file the old one's owner and mode. False if it cannot take its place: it would lose the old one's
+/// other names or its access list, and only root may give a file away.
+bool makeLike(const fs::path& file, const struct stat& old, int descriptor) {
     constexpr mode_t kAllModeBits = 07777;
-    if (old.st_nlink != 1 || fchown(descriptor, old.st_uid, old.st_gid) != 0) return false;
+    if (old.st_nlink != 1 || hasAccessList(file) || fchown(descriptor, old.st_uid, old.st_gid) != 0) return false;
     fchmod(descriptor, old.st_mode & kAllModeBits);
     return true;
 }
@@ -151,7 +164,7 @@ bool replaceByLink(const fs::path& target, const fs::path& ready) {
     const FileBuffer closer(descriptor);
     const auto held = holdSignals();
     const Unfinished draft(freeDraftName(target.parent_path()));
-    return makeLike(old, descriptor) && link(ready.c_str(), draft.path().c_str()) == 0 &&
+    return makeLike(target, old, descriptor) && link(ready.c_str(), draft.path().c_str()) == 0 &&
            rename(draft.path().c_str(), target.c_str()) == 0;
 }
 
@@ -169,7 +182,7 @@ void replace(const fs::path& target, const fs::path& shownAs, const Writer& writ
     held.unlock();
     FileBuffer file(descriptor);
     flock(descriptor, LOCK_EX | LOCK_NB);
-    const bool canStandIn = !exists || makeLike(old, descriptor);
+    const bool canStandIn = !exists || makeLike(target, old, descriptor);
     int error = file.fill(write);
     refuseIfAnInputShrank();
     if (error == 0 && fsync(descriptor) != 0) error = errno;

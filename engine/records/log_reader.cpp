@@ -187,12 +187,11 @@ std::vector<NodeId> recordLog(Document& model, const Input& log,
         // A session's own nodes are placed through its graph.
         if (nodes.empty() && !entry.unremarkable && (entry.fails() || !model.sessionRequest)) {
             if (entry.fails()) aboutTheGraph.push_back(&entry);
-            model.warnings.push_back(
-                {.file = log.name,
-                 .cause = fmt::format(
-                     "no node of the model fits \"{}\": the framework made it, or the log is of another model",
-                     entry.message),
-                 .hint = entry.diagnosis});
+            model.warnings.push_back({.file = log.name,
+                                      .cause = fmt::format("no node of the model fits \"{}\": the framework made it, "
+                                                           "or the log is of another model or other dtypes",
+                                                           entry.message),
+                                      .hint = entry.diagnosis});
         }
         for (const NodeId id : nodes) {
             if (!seen.insert(id).second) continue;

@@ -5,6 +5,7 @@
 #include "engine/analysis/costs.h"
 #include "engine/analysis/explanation.h"
 #include "engine/base/text.h"
+#include "engine/ops/dimensions.h"
 #include "engine/reports/json_report.h"
 #include "engine/reports/text_table.h"
 #include "engine/reports/wording.h"
@@ -13,8 +14,12 @@ namespace kernelscope {
 namespace {
 
 void writeGap(const Analysis& analysis, const Optimum& optimum, std::ostream& out) {
-    if (analysis.summary.unsizedConversions > 0)
-        out << "Conversions of unknown size play no part in the search. Give the open dimensions with --dim.\n";
+    if (analysis.summary.unsizedConversions > 0) {
+        out << "Conversions of unknown size play no part in the search. "
+            << (symbolicDimensions(analysis.graph).empty()
+                    ? "The open dimensions have no names, so save the model with fixed sizes.\n"
+                    : "Give the open dimensions with --dim.\n");
+    }
     if (optimum.pins.empty()) {
         out << (optimum.proven ? "No choice among kernels of no lower precision converts fewer bytes.\n"
                                : "The search found no cheaper choice, but the graph is too wide to rule one out.\n");

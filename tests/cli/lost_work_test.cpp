@@ -46,6 +46,8 @@ private slots:
         row("r.json", "convert own-registry.json -o r.json");
         row("base.json", "select sample:tie --baseline base.json -o base.json");
         row("a.json", "select - -o a.json < a.json");
+        row("times.csv", "select sample:atc --set keep_dtype=@times.csv -o times.csv");
+        row("times.csv", "diff sample:atc --to-set keep_dtype=@times.csv -o times.csv");
         row("x/0.npy", "run m.onnx --input x=x/0.npy -o x/0.npy");
         row("x/0.npy", "run m.onnx --input x=x/0.npy --save x");
         row("external.data", "select external.onnx -o external.data");

@@ -120,6 +120,13 @@ private slots:
         COMPARE_TEXT(terminal.read("twin"), terminal.run("select sample:tie").out);
     }
 
+    void aCopyThatAFailedSaveLeftIsKept() {
+        const Terminal terminal;
+        terminal.write("r.txt.kernelscope-new", "mine");
+        QCOMPARE(terminal.shell("touch r.txt && ln r.txt twin && $ks select sample:tie -o r.txt").status, 0);
+        COMPARE_TEXT(terminal.read("r.txt.kernelscope-new"), "mine");
+    }
+
     void theDraftOfAKilledProgramGoesWithTheNextSave() {
         const Terminal terminal;
         const Result result = terminal.shell(

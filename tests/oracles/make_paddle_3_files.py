@@ -50,6 +50,7 @@ def main() -> None:
     paddle.seed(1)
     for name, layer, inputs in (
         ("detector", Detector(), [InputSpec([-1, 2, 4, 4], name="image")]),
+        ("recurrent", nn.LSTM(2, 2), [InputSpec([1, 3, 2], name="x")]),
         ("looping", Looping(), [InputSpec([2, 3], name="x"), InputSpec([1], "int64", "count")]),
     ):
         paddle.jit.save(paddle.jit.to_static(layer, inputs, full_graph=True), str(folder / name))

@@ -1,5 +1,6 @@
 #include <onnx/onnx_pb.h>
 
+#include <fmt/format.h>
 #include <QTemporaryDir>
 #include <QTest>
 

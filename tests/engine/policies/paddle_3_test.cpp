@@ -74,6 +74,13 @@ private slots:
         }
     }
 
+    void aStateThatIsNotSavedCostsNoWeights() {
+        const Document document = saved("recurrent.json");
+        QVERIFY(document.warnings.empty());
+        const auto hasData = [&document](NodeId source) { return document.graph[source].data != nullptr; };
+        QCOMPARE(std::ranges::count_if(document.graph.sources(), hasData), 4);
+    }
+
     void branchesAndLoopsAreLoweredToo() {
         const auto analysis = analysed(saved("looping.json"));
         QCOMPARE(analysis->graph.subgraphs.size(), 3U);

@@ -153,6 +153,17 @@ private slots:
         VERIFY_HOLDS(findProblems(*analysis).at(0).cause, "FLASH refuses: it has no dropout");
     }
 
+    void aTraceKeepsRareDTypes() {
+        const auto analysis = analysed(
+            documentOf(pasted(withDoubleQuotes("{'schemaVersion': 1, 'traceEvents': [{'ph': 'X', 'cat': 'cpu_op', "
+                                               "'name': 'aten::_to_copy', 'ts': 0, 'dur': 9, "
+                                               "'args': {'Input type': ['short unsigned int', 'Scalar'], 'Input Dims': "
+                                               "[[2], []], 'Concrete Inputs': ['', '29']}}]}"))));
+        const Graph& graph = analysis->graph;
+        QCOMPARE(graph.typeOf({graph.sources().at(0)}).dtype, DType::UInt16);
+        QCOMPARE(graph.typeOf({graph.ops().at(0)}).dtype, DType::UInt64);
+    }
+
     void aDevicesTraceIsTimedByItsKernels() {
         const Document document = documentOf(pasted(withDoubleQuotes(
             "{'schemaVersion': 1, 'deviceProperties': [{'computeMajor': 8, 'computeMinor': 6}], 'traceEvents': ["

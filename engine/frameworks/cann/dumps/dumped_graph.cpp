@@ -203,7 +203,8 @@ Document documentOf(const DumpedGraph& dump, const std::string& origin) {
     takeTarget(dump, document);
     if (std::ranges::all_of(dump.ops, [](const DumpedOp& op) { return op.engine.empty(); })) {
         document.notices.emplace_back(
-            "This dump is from before engines were chosen, so it records no choice. The one named Build does.");
+            "This dump is from before engines were chosen, or leaves them out, so it records no choice. The one named "
+            "ge_proto_*_Build.txt does.");
         return document;
     }
     const auto inserted = [&dump](std::string_view type) {

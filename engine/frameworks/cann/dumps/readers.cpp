@@ -85,10 +85,10 @@ const Json& attributeOf(const Json& owner, std::string_view key) {
 std::vector<DumpedTensor> tensorsOfDescs(const Json& descs) {
     std::vector<DumpedTensor> tensors;
     for (const Json& desc : each(descs)) {
-        const Json& origin = attributeOf(desc, "origin_shape")["list"]["i"];
+        const Json& origin = attributeOf(desc, "origin_shape")["list"];  // a scalar's has no items
         tensors.push_back(tensorOf(desc["dtype"], desc["layout"], attributeOf(desc, "origin_data_type")["s"],
                                    attributeOf(desc, "origin_format")["s"],
-                                   shapeOf(origin.isNull() ? desc["shape"]["dim"] : origin)));
+                                   shapeOf(origin.isNull() ? desc["shape"]["dim"] : origin["i"])));
     }
     return tensors;
 }

@@ -76,8 +76,8 @@ private:
                 input.fail(fmt::format("it reads the value {}, which nothing before it gives", id));
             operands.push_back(id == 0 || found->second.empty() ? Values(1) : found->second);
             // A vector of vectors could double at every op.
-            if ((m_edges += operands.back().size()) > limits::kNodes + m_textSize)
-                input.fail("its vectors hold too many tensors");
+            m_edges += operands.back().size();
+            if (m_edges > limits::kNodes + m_textSize) input.fail("its vectors hold too many tensors");
         }
         return operands;
     }
@@ -94,8 +94,11 @@ private:
         const JsonField outputs = op["O"];
         if (tag == "p") {
             const Json::Array& facts = op.json()["A"].items();
+            // What is not persistable, such as an LSTM's dropout state, is not saved among the weights.
+            const Json::Array& flags = op.json()["OA"].items();
+            const NodeKind kind = !flags.empty() && flags.front().asInt() == 0 ? NodeKind::Constant : NodeKind::Weight;
             m_values[outputs.required("%").integer()] = {
-                addSource(NodeKind::Weight, facts.empty() ? "" : facts.back().text(), outputs)};
+                addSource(kind, facts.empty() ? "" : facts.back().text(), outputs)};
             return;
         }
         const std::string_view name = tag.substr(tag.find('.') + 1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 
 #include "engine/base/text.h"
 #include "engine/frameworks/pytorch/promotion.h"
@@ -84,7 +85,10 @@ Json attributeOf(const Json& argument) {
 std::string scopeOf(const Json& metadata) {
     const std::string_view stack = metadata["nn_module_stack"].text();
     const std::vector<std::string_view> parts = split(stack.substr(stack.rfind(';') + 1), ',');
-    std::string scope(parts.size() > 2 && !parts[1].starts_with("_empty_nn_module") ? parts[1] : "");
+    // A key, a path and a type. A comma in a module's name stands in both of the first two.
+    const auto path = std::span(parts).first(parts.empty() ? 0 : parts.size() - 1);
+    std::string scope = path.size() < 2 ? "" : fmt::format("{}", fmt::join(path.subspan(path.size() / 2), ","));
+    if (scope.starts_with("_empty_nn_module")) return {};
     std::ranges::replace(scope, '.', '/');
     return scope.empty() ? scope : scope + '/';
 }

@@ -39,9 +39,13 @@ const std::map<std::string_view, std::vector<std::string_view>> kArguments{
     {"conv3d", {"", "", "", "stride", "padding", "dilation", "groups"}},
 };
 /// c10's own numbering, which is not an export's.
-constexpr std::array kScalarTypes{"uint8",   "int8",    "int16", "int32",     "int64",      "float16",
-                                  "float32", "float64", "",      "complex64", "complex128", "bool",
-                                  "",        "",        "",      "bfloat16"};
+const std::map<std::int64_t, std::string_view> kScalarTypes{
+    {0, "uint8"},           {1, "int8"},        {2, "int16"},         {3, "int32"},
+    {4, "int64"},           {5, "float16"},     {6, "float32"},       {7, "float64"},
+    {8, "complexhalf"},     {9, "complex64"},   {10, "complex128"},   {11, "bool"},
+    {15, "bfloat16"},       {23, "float8e5m2"}, {24, "float8e4m3fn"}, {25, "float8e5m2fnuz"},
+    {26, "float8e4m3fnuz"}, {27, "uint16"},     {28, "uint32"},       {29, "uint64"},
+    {44, "float8e8m0"}};
 
 struct Event {
     Symbol name;
@@ -143,8 +147,8 @@ ProfileRow rowOf(const Event& call) {
         describeStrides(Symbol(row.op), strides, row.attributes);
     }
     const auto code = call.name == kCopy ? parseInteger(itemAt(arguments["Concrete Inputs"], 1).text()) : std::nullopt;
-    if (code && *code >= 0 && *code < std::ssize(kScalarTypes) && !row.inputs.empty())
-        row.outputs.push_back({{dtypeInMessage(kScalarTypes[*code])}, row.inputs[0].shape});
+    if (const auto name = kScalarTypes.find(code.value_or(-1)); name != kScalarTypes.end() && !row.inputs.empty())
+        row.outputs.push_back({{dtypeInMessage(name->second)}, row.inputs[0].shape});
     // A trace has no outputs. A call without any port would count as one that is not known to have run.
     if (row.inputs.empty()) row.outputs.push_back({{}, Shape::unranked()});
     return row;

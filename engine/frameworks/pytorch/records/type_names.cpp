@@ -28,12 +28,16 @@ DType dtypeInMessage(std::string_view name) {
                                                                   {"signed char", Int8},
                                                                   {"byte", UInt8},
                                                                   {"unsigned char", UInt8},
+                                                                  {"short unsigned int", UInt16},
+                                                                  {"unsigned int", UInt32},
+                                                                  {"long unsigned int", UInt64},
                                                                   {"complexfloat", Complex64},
                                                                   {"complex<float>", Complex64},
                                                                   {"complexdouble", Complex128},
                                                                   {"complex<double>", Complex128}};
     if (const auto found = kNames.find(word); found != kNames.end()) return found->second;
-    if (word == "complexhalf") word = "complex32";
+    if (word == "complexhalf" || word == "complex<half>") word = "complex32";
+    if (word == "float8e8m0fnu") word = "float8e8m0";
     return word.starts_with("float8e") ? dtypeNamed(word) : parseDType(word).value_or(Unknown);
 }
 
