@@ -2,7 +2,8 @@
 
     sudo apt install time && python tests/bench/limits.py
 
-The refusals run with 1 GB of memory, not counting mapped files. The exit status is 1 if one is late, or growth is past 13 times.
+The refusals run with 1 GB of memory, not counting mapped files.
+The exit status is 1 if one is late, or growth is past 13 times.
 """
 
 import json

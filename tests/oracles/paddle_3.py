@@ -69,7 +69,9 @@ def networks() -> dict[str, Callable[[], Any]]:
         "bmm_mixed": lambda: small(paddle.bmm, "float64", "float32", [2, 3, 3]),
         "float_ids": lambda: small(lambda x, y: paddle._C_ops.embedding(x, y, -1, False), shape=[2, 2]),
         "loss_of_integers": lambda: small(functional.binary_cross_entropy, "float32", "int64"),
-        "norm_mixed": lambda: small(lambda x, y: functional.layer_norm(x.reshape([1, 6]), [6], y), "float64", "float32", [6]),
+        "norm_mixed": lambda: small(
+            lambda x, y: functional.layer_norm(x.reshape([1, 6]), [6], y), "float64", "float32", [6]
+        ),
         "norm_two_axes": lambda: small(lambda x, y: functional.layer_norm(x + y, [6, 6])),
         "resize_by_size": lambda: small(lambda x, y: functional.interpolate(x + y, size=[9, 9], mode="bilinear")),
         "resize_bicubic": lambda: small(lambda x, y: functional.interpolate(x + y, scale_factor=2, mode="bicubic")),

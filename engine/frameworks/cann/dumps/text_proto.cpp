@@ -63,7 +63,8 @@ private:
     }
 
     Json readMessage(std::size_t depth) {
-        if (depth > limits::kNesting) fail(fmt::format("messages are nested deeper than the limit of {} levels", limits::kNesting));
+        if (depth > limits::kNesting)
+            fail(fmt::format("messages are nested deeper than the limit of {} levels", limits::kNesting));
         m_progress.step("Reading the dump");
         Json message = Json::Object();
         while (depth == 0 ? token().type != io::Tokenizer::TYPE_END : !take("}")) {
