@@ -1,6 +1,7 @@
 #include "engine/base/zip_archive.h"
 
 #include <zip.h>
+#include <utility>
 
 #include "engine/base/text.h"
 
@@ -41,11 +42,17 @@ Input ZipArchive::read(const std::string& name, std::uint64_t limit) const {
     }
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen(m_zip.get(), name.c_str(), 0), zip_fclose);
     if (!file) throw refusal(zip_strerror(m_zip.get()));
-    std::string bytes(entry.size, '\0');
+    const auto damage = [&] { return refusal(fmt::format("the entry is damaged: {}", zip_file_strerror(file.get()))); };
+    // The stated size may be false, so memory is taken only as bytes come.
+    std::string bytes;
+    while (bytes.size() < entry.size) {
+        const std::size_t done = bytes.size();
+        bytes.resize(std::min<std::uint64_t>(entry.size, 2 * done + m_input.bytes.size()));
+        const std::size_t wanted = bytes.size() - done;
+        if (std::cmp_not_equal(zip_fread(file.get(), bytes.data() + done, wanted), wanted)) throw damage();
+    }
     // The checksum is only compared at the end, which takes one more read.
-    char past = 0;
-    if (zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) || zip_fread(file.get(), &past, 1) != 0)
-        throw refusal(fmt::format("the entry is damaged: {}", zip_file_strerror(file.get())));
+    if (char past = 0; zip_fread(file.get(), &past, 1) != 0) throw damage();
     return Input::fromBytes(fmt::format("{}: {}", m_input.name, printable(name)), std::move(bytes));
 }
 

@@ -14,6 +14,17 @@ class ShippingTest : public QObject {
     Result run(const QString& arguments) const { return m_terminal->run(arguments); }
 
 private slots:
+    void anArchiveThatStatesAFalseSizeIsRefused() {
+        const Terminal terminal;
+        terminal.copy("tests/data/shipping/norm.onnx", "m.onnx");
+        std::string archive = fileBytes(sourcePath("tests/data/shipping/large.npz"));
+        constexpr std::size_t kSizeBeforeName = 22;
+        archive.replace(archive.rfind("x.npy") - kSizeBeforeName, 4, std::string("\0\0\0\x30", 4));
+        terminal.write("false.npz", archive);
+        const Result result = terminal.shell("$ks run m.onnx --input false.npz");
+        QCOMPARE(result.status, 2);
+        VERIFY_HOLDS(result.error, "x.npy: the entry is damaged");
+    }
     void init() {
         std::filesystem::copy(sourcePath("tests/data/shipping"), m_terminal.emplace().pathOf(""),
                               std::filesystem::copy_options::recursive);
